@@ -1,0 +1,122 @@
+"""pandas and Polars objects, recognised without importing either library."""
+
+import sys
+from collections.abc import Hashable, Sequence
+from typing import Any
+
+import numpy as np
+
+Names = tuple[Hashable, ...]
+
+_NUMERIC_CONTENT = {"boolean", "decimal", "empty", "floating", "integer", "mixed-integer-float"}
+
+
+def is_pandas(value: object) -> bool:
+    pandas = sys.modules.get("pandas")
+    return pandas is not None and isinstance(value, pandas.DataFrame | pandas.Series)
+
+
+def is_polars(value: object) -> bool:
+    polars = sys.modules.get("polars")
+    return polars is not None and isinstance(value, polars.DataFrame | polars.Series)
+
+
+def is_labelled(value: object) -> bool:
+    """Whether this is a data frame or a series."""
+    return type(value) is not np.ndarray and (is_pandas(value) or is_polars(value))
+
+
+def is_frame(value: Any) -> bool:
+    return is_labelled(value) and len(value.shape) == 2
+
+
+def column_names(value: Any) -> Names | None:
+    if not is_frame(value):
+        return None
+    return tuple(value.columns.tolist() if is_pandas(value) else value.columns)
+
+
+def take_rows(value: Any, rows: np.ndarray) -> Any:
+    return value.iloc[rows] if is_pandas(value) else value[rows]
+
+
+def take_columns(frame: Any, positions: Sequence[int]) -> Any:
+    return frame.iloc[:, positions] if is_pandas(frame) else frame[:, positions]
+
+
+def require_same_index(**arguments: Any) -> None:
+    """Refuse pandas arguments whose rows would be paired by position against their labels."""
+    indexes = [
+        (name, value.index)
+        for name, value in arguments.items()
+        if value is not None and type(value) is not np.ndarray and is_pandas(value)
+    ]
+    for name, index in indexes[1:]:
+        first_name, first = indexes[0]
+        if len(index) != len(first) or index.equals(first):
+            continue  # a difference in length has its own error
+        for row, (ours, theirs) in enumerate(zip(first, index, strict=True)):
+            if (ours == theirs) is not True and str(ours) != str(theirs):
+                raise ValueError(
+                    f"{first_name} and {name} have different indexes: row {row} is {ours!r} in "
+                    f"{first_name} and {theirs!r} in {name}. Align them, or pass "
+                    f"{name}.to_numpy() to pair the rows by position."
+                )
+
+
+def frame_numbers(labelled: Any, name: str) -> Any:
+    """The numbers of a frame or series, with NaN for missing; sparse if all its columns are."""
+    frame = labelled if len(labelled.shape) == 2 else labelled.to_frame(name)
+    numbers = _pandas_numbers(frame, name) if is_pandas(frame) else _polars_numbers(frame, name)
+    if frame is labelled:
+        return numbers
+    return (numbers if isinstance(numbers, np.ndarray) else numbers.toarray())[:, 0]
+
+
+def _pandas_numbers(frame: Any, name: str) -> Any:
+    import pandas as pd
+
+    dtypes = frame.dtypes.tolist()
+    distinct = set(dtypes)
+    if all(isinstance(dtype, np.dtype) and dtype.kind in "biuf" for dtype in distinct):
+        return frame.to_numpy(dtype=np.float64)
+    text = [
+        frame.columns[j]
+        for j, dtype in enumerate(dtypes)
+        if dtype.kind not in "biuf"
+        and pd.api.types.infer_dtype(frame.iloc[:, j]) not in _NUMERIC_CONTENT
+    ]
+    _refuse_text(text, name, frame.shape[1])
+    if all(isinstance(dtype, pd.SparseDtype) and dtype.fill_value == 0 for dtype in distinct):
+        return frame.sparse.to_coo()
+    numbers = np.empty(frame.shape, order="F")
+    for j, (_, column) in enumerate(frame.items()):
+        numbers[:, j] = column.to_numpy(dtype=np.float64, na_value=np.nan)
+    return numbers
+
+
+def _polars_numbers(frame: Any, name: str) -> Any:
+    polars = sys.modules["polars"]
+    text = [
+        column
+        for column, dtype in frame.schema.items()
+        if not (dtype.is_numeric() or dtype in (polars.Boolean, polars.Null))
+    ]
+    _refuse_text(text, name, frame.width)
+    return frame.cast(polars.Float64).to_numpy()
+
+
+def _refuse_text(columns: list[Hashable], name: str, width: int) -> None:
+    if columns == [name] and width == 1:
+        raise TypeError(f"{name} must hold numbers, not text, categories or dates.")
+    if columns:
+        raise TypeError(
+            f"{name} has columns that are not numbers: {list_some(columns)}. Encode text and "
+            f"categories first, for example with pandas.get_dummies({name}) or, in Polars, "
+            f"{name}.to_dummies()."
+        )
+
+
+def list_some(items: Sequence[object], limit: int = 8) -> str:
+    more = f" and {len(items) - limit} more" if len(items) > limit else ""
+    return ", ".join(map(repr, items[:limit])) + more

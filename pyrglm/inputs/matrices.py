@@ -1,0 +1,91 @@
+"""The matrix of predictors, for a fit and for new rows."""
+
+from collections import Counter
+from typing import Any
+
+import numpy as np
+from scipy.sparse import csc_array
+
+from pyrglm.arrays import Bools, Ints, Matrix
+from pyrglm.inputs.frames import (
+    Names,
+    column_names,
+    is_frame,
+    is_pandas,
+    list_some,
+    take_columns,
+)
+from pyrglm.inputs.values import as_numbers, require_finite_matrix
+
+
+def as_matrix(x: Any, name: str = "x") -> Matrix:
+    """x in the layout that the solver reads. A vector is one column.
+
+    Contiguous float64 data is not copied, and its values are not read: a fit finds NaN and
+    infinity in its own first pass, and then calls `require_finite_matrix`.
+    """
+    numbers = as_numbers(x, name)
+    if numbers.ndim == 1:
+        numbers = numbers.reshape((numbers.shape[0], 1))
+    matrix = _laid_out(numbers, name)
+    if 0 in matrix.shape:
+        raise ValueError(f"{name} is empty: its shape is {matrix.shape}.")
+    return matrix
+
+
+def as_new_matrix(x: Any, name: str, columns: Names | None, width: int) -> Matrix:
+    """New rows for a model of `width` columns, matched by name where both sides have names.
+
+    A vector is one row, unless the model has a single column.
+    """
+    if columns is not None and width > 1 and is_pandas(x) and x.ndim == 1:
+        x = x.to_frame().T  # one row of a frame, labelled by column
+    if columns is not None and is_frame(x):
+        x = _in_order(x, name, columns)
+    numbers = as_numbers(x, name)
+    if numbers.ndim == 1:
+        size = numbers.shape[0]
+        numbers = numbers.reshape((size, 1) if width == 1 else (1, size))
+    matrix = _laid_out(numbers, name)
+    if matrix.shape[1] != width:
+        raise ValueError(f"{name} has {matrix.shape[1]} columns, but the model has {width}.")
+    require_finite_matrix(matrix, name, columns)
+    return matrix
+
+
+def any_column_varies(x: Matrix, rows: Bools, columns: Ints) -> bool:
+    """Whether one of these columns takes two values on these rows."""
+    for j in columns:
+        column = x[:, j] if isinstance(x, np.ndarray) else x[:, [j]].toarray()[:, 0]
+        if np.ptp(column[rows]) > 0:
+            return True
+    return False
+
+
+def _laid_out(numbers: Any, name: str) -> Matrix:
+    if numbers.ndim != 2:
+        raise ValueError(f"{name} must have rows and columns, but its shape is {numbers.shape}.")
+    if isinstance(numbers, np.ndarray):
+        flags = numbers.flags
+        return numbers if flags.forc and flags.aligned else numbers.copy(order="K")
+    matrix = csc_array(numbers, dtype=np.float64)
+    if not matrix.has_canonical_format:
+        matrix = matrix.copy()  # it may share the user's arrays
+        matrix.sum_duplicates()
+    return matrix
+
+
+def _in_order(frame: Any, name: str, columns: Names) -> Any:
+    present = column_names(frame) or ()
+    if present == columns:
+        return frame
+    position = {column: j for j, column in enumerate(present)}
+    if missing := [column for column in columns if column not in position]:
+        raise ValueError(f"{name} lacks columns that the model has: {list_some(missing)}.")
+    counts = Counter(columns) | Counter(present)
+    if repeated := [column for column in dict.fromkeys(columns) if counts[column] > 1]:
+        raise ValueError(
+            f"The columns of {name} cannot be matched by name, because some names are "
+            f"repeated: {list_some(repeated)}."
+        )
+    return take_columns(frame, [position[column] for column in columns])
