@@ -1,0 +1,1 @@
+"""Choosing lambda: R's random numbers, folds, measures and the cross-validation loop."""

@@ -1,0 +1,66 @@
+"""From the folds' scores to the CV curve and the two lambdas that it chooses."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from pyrglm.arrays import Floats
+
+# Equal error counts, summed over folds in another order, must still tie.
+_TIE = 1e-13
+
+
+class Score(NamedTuple):
+    """A measure on some rows, per lambda."""
+
+    weight: float
+    rows: int
+    mean: Floats
+    variance: Floats | None  # between the rows, if that is wanted
+
+
+class Curve(NamedTuple):
+    mean: Floats
+    standard_error: Floats
+    best: int
+    within_one_se: int
+    unscored_folds: int
+
+
+def pool(scores: Sequence[Score]) -> Score:
+    """The score of all these rows together."""
+    if len(scores) == 1:
+        return scores[0]
+    weights = np.array([score.weight for score in scores])
+    means = np.array([score.mean for score in scores])
+    total = float(weights.sum())
+    shares = weights / (total or 1.0)
+    mean = shares @ means
+    variance = None
+    if scores[0].variance is not None:
+        within = np.array([score.variance for score in scores])
+        variance = shares @ (within + np.square(means - mean))
+    return Score(total, sum(score.rows for score in scores), mean, variance)
+
+
+def make_curve(folds: Sequence[Score], larger_is_better: bool) -> Curve:
+    """The spread is between rows if the scores carry it, and otherwise between folds."""
+    scored = [fold for fold in folds if fold.weight > 0]
+    if len(scored) < 2:
+        raise ValueError(
+            "Fewer than two folds can be scored: the others hold no weight or, for the AUC, "
+            "a single class. Use fewer folds, or stratify=True."
+        )
+    if folds[0].variance is None:
+        none_within = np.zeros_like(folds[0].mean)
+        folds = [Score(fold.weight, 1, fold.mean, none_within) for fold in folds]
+    overall = pool(folds)
+    assert overall.variance is not None
+    error = np.sqrt(overall.variance / (overall.rows - 1))
+    loss = -overall.mean if larger_is_better else overall.mean
+    lowest = loss.min()
+    lowest += _TIE * abs(lowest)
+    best = int(np.argmax(loss <= lowest))
+    within_one_se = int(np.argmax(loss <= lowest + error[best]))
+    return Curve(overall.mean, error, best, within_one_se, len(folds) - len(scored))

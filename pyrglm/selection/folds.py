@@ -1,0 +1,111 @@
+"""Folds from a seed, from labels or from a scikit-learn splitter."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from pyrglm.arrays import Floats, Ints, Matrix
+from pyrglm.inputs.labels import Labels, as_labels
+from pyrglm.inputs.options import flag, whole_number
+from pyrglm.selection.r_random import RRandom, as_stream
+
+MIN_FOLDS = 3
+_QUANTILE_STRATA = 5
+
+
+class Fold(NamedTuple):
+    label: Any
+    test: Ints  # the rows that are scored
+    left_out: Ints  # the rows that are not fitted: `test`, and more under some splitters
+
+
+def make_folds(
+    x: Matrix,
+    y: Floats,
+    nfolds: Any,
+    foldid: Any,
+    seed: int | RRandom | None,
+    stratify: Any,
+) -> list[Fold]:
+    """The folds that a CV function's arguments ask for. `y` holds classes or numbers."""
+    n = x.shape[0]
+    if foldid is None and _is_splitter(nfolds):
+        foldid = nfolds
+    strata = _strata(stratify, y)
+    if foldid is None:
+        count = whole_number(nfolds, "nfolds", MIN_FOLDS)
+        if count > n:
+            raise ValueError(f"nfolds is {count}, but x has only {n} rows.")
+        return _from_labels(_draw(n, count, as_stream(seed), strata))
+    if strata is not None:
+        raise ValueError("stratify applies to folds that are drawn, so it cannot go with foldid.")
+    if isinstance(foldid, Iterator):
+        foldid = list(foldid)
+    if _is_splitter(foldid):
+        folds = _from_splits(foldid.split(x, y), n)
+    elif isinstance(foldid, list) and foldid and np.iterable(foldid[0]) and _is_split(foldid[0]):
+        folds = _from_splits(foldid, n)
+    else:
+        folds = _from_labels(as_labels(foldid, "foldid", n))
+    if len(folds) < MIN_FOLDS:
+        raise ValueError(f"foldid must give at least {MIN_FOLDS} folds, but gives {len(folds)}.")
+    return folds
+
+
+def fold_labels(folds: list[Fold], n: int) -> np.ndarray:
+    """Each row's fold, as it was given; 0 for a row that a splitter never holds out."""
+    rows = np.concatenate([fold.test for fold in folds])
+    if np.bincount(rows).max() > 1:
+        raise ValueError("keep=True needs folds that hold each row out at most once.")
+    labels = [fold.label for fold in folds]
+    levels = np.array(labels, dtype=None if len(set(map(type, labels))) == 1 else object)
+    foldid = np.zeros(n, dtype=levels.dtype)
+    foldid[rows] = levels.repeat([len(fold.test) for fold in folds])
+    return foldid
+
+
+def _is_splitter(value: Any) -> bool:
+    return hasattr(value, "split") and not isinstance(value, str)
+
+
+def _is_split(pair: Any) -> bool:
+    return len(pair) == 2 and np.ndim(pair[0]) == 1
+
+
+def _strata(stratify: Any, y: Floats) -> Ints | None:
+    if np.iterable(stratify) and not isinstance(stratify, str):
+        return as_labels(stratify, "stratify", len(y)).codes
+    if stratify is None or not flag(stratify, "stratify"):
+        return None
+    levels, codes = np.unique(y, return_inverse=True)
+    if len(levels) <= _QUANTILE_STRATA:
+        return codes
+    return np.searchsorted(np.quantile(y, np.linspace(0, 1, _QUANTILE_STRATA + 1)[1:-1]), y)
+
+
+def _draw(n: int, count: int, stream: RRandom, strata: Ints | None) -> Labels:
+    shuffled = stream.sample(n)
+    if strata is not None:
+        # Rank the rows by stratum, at random within each, so that dealing spreads every stratum.
+        shuffled[np.lexsort((shuffled, strata))] = np.arange(n)
+    return Labels(shuffled % count, np.arange(1, count + 1))
+
+
+def _from_labels(labels: Labels) -> list[Fold]:
+    codes, levels = labels
+    rows = np.argsort(codes.astype(np.min_scalar_type(len(levels))), kind="stable")
+    ends = np.bincount(codes).cumsum().tolist()
+    tests = [rows[start:end] for start, end in zip([0, *ends], ends, strict=False)]
+    return [Fold(level, test, test) for level, test in zip(levels.tolist(), tests, strict=True)]
+
+
+def _from_splits(splits: Iterable[Any], n: int) -> list[Fold]:
+    folds = []
+    for label, split in enumerate(splits, start=1):
+        train, test = (np.arange(n)[np.asarray(rows)] for rows in split)
+        fitted = np.bincount(train, minlength=n)
+        if fitted.max() > 1 or fitted[test].any():
+            raise ValueError(f"Fold {label} of foldid repeats a training row, or tests on one.")
+        folds.append(Fold(label, np.sort(test), np.flatnonzero(fitted == 0)))
+    return folds

@@ -1,0 +1,124 @@
+"""R's default random stream: the Mersenne Twister, with rejection sampling for positions."""
+
+import random
+
+import numpy as np
+
+from pyrglm.arrays import Ints
+from pyrglm.inputs.options import whole_number
+
+# set.seed steps u -> 69069 u + 1 (mod 2^32), drops 51 values and keeps the next 624 as the key.
+# Step k is multiplier[k] * seed + increment[k].
+_POWERS = np.cumprod([1] + [69069] * 675, dtype=np.uint32)
+_KEY_MULTIPLIERS = _POWERS[52:]
+_KEY_INCREMENTS = np.cumsum(_POWERS, dtype=np.uint32)[51:-1]
+
+_BULK_FROM = 256  # fewer draws than this are quicker one at a time
+_REDRAW_ABOVE = 10**7  # from a larger population R draws again after a repeat, and keeps no pool
+
+
+class RRandom:
+    """R's random stream after `set.seed(seed)`, as an object. No global state is touched.
+
+    Pass it as `seed=` to draw folds from the stream, as a script that seeds only once does.
+
+    Parameters
+    ----------
+    seed : int, optional
+        Any of R's integers, negative ones included. None seeds from the operating system.
+
+    Examples
+    --------
+    R's `set.seed(3); sample(10, 4)` gives 5 7 4 2, counting from 1:
+
+    >>> pyrglm.RRandom(3).sample(10, 4)
+    array([4, 6, 3, 1])
+    """
+
+    def __init__(self, seed: int | None = None) -> None:
+        if seed is None:
+            self._twister = random.Random()
+            return
+        start = np.uint32(whole_number(seed, "seed", 1 - 2**31, 2**31 - 1) % 2**32)
+        key = _KEY_MULTIPLIERS * start + _KEY_INCREMENTS
+        self._twister = random.Random(0)
+        self._twister.setstate((3, (*key.tolist(), 624), None))
+
+    def sample(self, n: int, size: int | None = None) -> Ints:
+        """R's `sample(n, size)`: `size` distinct positions from 0 to n - 1, by default all n."""
+        n = whole_number(n, "n", 0, 4.5e15)
+        size = n if size is None else whole_number(size, "size")
+        if size > n:
+            raise ValueError(f"size is {size}, but only {n} distinct positions can be drawn.")
+        if n > _REDRAW_ABOVE and size <= n / 2:
+            distinct: dict[int, None] = {}
+            while len(distinct) < size:
+                distinct[self._index_below(n)] = None
+            return np.array(list(distinct), dtype=np.int64)
+        return _take_from_pool(n, self._shrinking_indices(n, size))
+
+    def _index_below(self, bound: int) -> int:
+        bits = (bound - 1).bit_length()
+        draw, mask = self._twister.getrandbits, (1 << bits) - 1
+        while True:
+            value = draw(16)  # the top half of one 32-bit output
+            if bits >= 16:
+                for _ in range(bits // 16):
+                    value = value << 16 | draw(16)
+            if value & mask < bound:
+                return value & mask
+
+    def _shrinking_indices(self, n: int, size: int) -> Ints:
+        """An index below n, then one below n - 1, and so on."""
+        indices = np.empty(size, dtype=np.int64)
+        done = 0
+        while done < size:
+            bound = n - done
+            bits = (bound - 1).bit_length()
+            same_bits = min(size - done, bound - (1 << bits) // 2)
+            if same_bits < _BULK_FROM:
+                drawn = [self._index_below(bound - i) for i in range(same_bits)]
+                indices[done : done + same_bits] = drawn
+                done += same_bits
+            else:
+                accepted = self._try_candidates(bound, bits, min(same_bits, 1 << 14))
+                indices[done : done + len(accepted)] = accepted
+                done += len(accepted)
+        return indices
+
+    def _try_candidates(self, bound: int, bits: int, count: int) -> Ints:
+        """Those of the next `count` candidates that pass a bound which drops by 1 at each pass."""
+        outputs = bits // 16 + 1
+        raw = np.frombuffer(self._twister.randbytes(4 * outputs * count), dtype="<u4")
+        candidates = np.zeros(count, dtype=np.int64)
+        for k in range(outputs):
+            candidates = candidates << 16 | raw[k::outputs] >> 16
+        candidates &= (1 << bits) - 1
+        passed = candidates < bound
+        while True:  # each round settles a longer prefix, and a few rounds settle all
+            revised = candidates < bound - (np.cumsum(passed) - passed)
+            if np.array_equal(revised, passed):
+                return candidates[passed]
+            passed = revised
+
+
+def _take_from_pool(n: int, indices: Ints) -> Ints:
+    """What `out[t] = pool[indices[t]]; pool[indices[t]] = pool[n - 1 - t]` takes from 0..n-1."""
+    size = len(indices)
+    steps = np.arange(size)
+    slots, order = np.divmod(np.sort(indices * size + steps), max(size, 1))
+    repeated = slots[1:] == slots[:-1]
+    # The value that step t moves came from the last step to write slot n - 1 - t, if any did.
+    is_last = np.append(~repeated, True)[:size] & (slots >= n - size)
+    source = steps.copy()
+    source[n - 1 - slots[is_last]] = order[is_last]
+    while not np.array_equal(earlier := source[source], source):
+        source = earlier
+    # A slot that was drawn before holds what that draw moved into it.
+    taken = indices.copy()
+    taken[order[1:][repeated]] = n - 1 - source[order[:-1][repeated]]
+    return taken
+
+
+def as_stream(seed: "int | RRandom | None") -> RRandom:
+    return seed if isinstance(seed, RRandom) else RRandom(seed)
