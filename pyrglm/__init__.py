@@ -1,0 +1,20 @@
+"""R's penalised regression toolbox in Python: R's interface, the exact optimum, no compiler."""
+
+from importlib import import_module
+from types import ModuleType
+
+from pyrglm.models.glmnet.cv import cv_glmnet
+from pyrglm.models.glmnet.cv_result import CvGlmnetFit
+from pyrglm.models.glmnet.fit import glmnet
+from pyrglm.models.glmnet.result import GlmnetFit
+from pyrglm.selection.r_random import RRandom
+from pyrglm.warn import ConvergenceWarning
+
+__version__ = "0.1.0"
+__all__ = ["ConvergenceWarning", "CvGlmnetFit", "GlmnetFit", "RRandom", "cv_glmnet", "glmnet"]
+
+
+def __getattr__(name: str) -> ModuleType:
+    if name == "reference":  # it needs an extra, so it is imported on first use
+        return import_module("pyrglm.reference")
+    raise AttributeError(f"module 'pyrglm' has no attribute {name!r}")

@@ -1,0 +1,1 @@
+"""One subpackage per R package: its arguments, conventions and result types."""

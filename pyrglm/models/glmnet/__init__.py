@@ -1,0 +1,1 @@
+"""glmnet: elastic net paths for generalised linear models."""

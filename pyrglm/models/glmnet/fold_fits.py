@@ -1,0 +1,93 @@
+"""glmnet's side of cross-validation: each fold's problem, and its path at the common lambdas."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from pyrglm.arrays import Floats, Ints
+from pyrglm.models.coefficients import Coefficients, by_position, interpolate
+from pyrglm.models.glmnet.outcome import is_cut_short, require_solutions, solve_checked
+from pyrglm.models.glmnet.path import solve_folds
+from pyrglm.models.glmnet.problem import GlmnetPath, GlmnetProblem
+from pyrglm.models.glmnet.request import Request
+from pyrglm.models.glmnet.responses import FAMILIES
+from pyrglm.models.glmnet.settings import penalised_columns, smallest_ratio
+from pyrglm.selection.cross_validation import Advance, Predictor
+from pyrglm.selection.folds import Fold
+
+
+class FoldFits:
+    """A fold is the full problem with the weights of its left-out rows at 0, on the same x."""
+
+    _solve: Callable[[GlmnetProblem, Advance], GlmnetPath]
+    _lambdas: Floats
+
+    def __init__(self, request: Request, folds: Sequence[Fold], alignment: str) -> None:
+        self._request, self._folds, self._alignment = request, folds, alignment
+        for fold in folds:
+            self._require_fit_exists(fold)
+        # The user's function runs here, on one thread and one copy of the rows at a time.
+        self._exclusions = [self._exclusion(fold) for fold in folds]
+
+    def fit_all_rows(self, advance: Advance) -> GlmnetPath:
+        """The full fit, which gives the lambdas. It comes before the folds."""
+        problem = self._request.problem
+
+        def solve() -> GlmnetPath:
+            self._solve = solve_folds(problem, [fold.left_out for fold in self._folds])
+            return self._solve(problem, advance)
+
+        path = solve_checked(solve, problem, self._request.columns)
+        self._lambdas = path.lambda_
+        return path
+
+    def fit_fold(self, k: int, advance: Advance) -> tuple[Predictor, tuple[str, GlmnetPath] | None]:
+        """Fold k's predictor; and its name and path, if that was cut short."""
+        fold, problem = self._folds[k], self._problem(k)
+        subject = f"The path without fold {fold.label!r}"
+        path = self._solve(problem, advance)
+        require_solutions(subject, path, problem)
+        if self._alignment == "lambda":
+            blend = interpolate(path.lambda_, self._lambdas)
+        else:
+            blend = by_position(len(path.lambda_), len(self._lambdas))
+        solutions = Coefficients.from_path(path.a0, path.beta, blend)
+        return (
+            lambda rows, at: solutions.select(at).predict_rows(problem.x, problem.offset, rows),
+            (subject, path) if is_cut_short(path) else None,
+        )
+
+    def _weights(self, fold: Fold) -> Floats:
+        weights = self._request.problem.weights.copy()
+        weights[fold.left_out] = 0.0
+        return weights
+
+    def _problem(self, k: int) -> GlmnetProblem:
+        full, settings, fold = self._request.problem, self._request.settings, self._folds[k]
+        n, p = full.x.shape
+        changes: dict[str, Any] = {
+            "weights": self._weights(fold),
+            "lambda_min_ratio": smallest_ratio(settings, n - len(fold.left_out), p),
+        }
+        if (exclude := self._exclusions[k]) is not None:
+            factors, excluded = penalised_columns(settings.penalty_factor, exclude, p)
+            changes |= {"penalty_factor": factors, "excluded": excluded}
+        return replace(full, **changes)
+
+    def _exclusion(self, fold: Fold) -> Ints | None:
+        if self._request.column_filter is None:
+            return None
+        rows = np.arange(len(self._request.problem.y))
+        return self._request.column_filter(np.delete(rows, fold.left_out))
+
+    def _require_fit_exists(self, fold: Fold) -> None:
+        weights = self._weights(fold)
+        if not np.count_nonzero(weights):
+            raise ValueError(f"No row outside fold {fold.label!r} has a positive weight.")
+        if missing := FAMILIES[self._request.problem.family].lacks(self._request.response, weights):
+            raise ValueError(
+                f"No training row for fold {fold.label!r} has {missing}. Pass stratify=True to "
+                "spread y over the folds, or choose other folds."
+            )

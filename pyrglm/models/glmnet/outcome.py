@@ -1,0 +1,95 @@
+"""Run the solver, and put what went wrong into words."""
+
+import math
+from collections.abc import Callable, Iterable
+
+import numpy as np
+
+from pyrglm.designs import NonFiniteError
+from pyrglm.inputs.frames import Names
+from pyrglm.inputs.matrices import any_column_varies
+from pyrglm.inputs.options import whole_number
+from pyrglm.inputs.values import require_finite_matrix
+from pyrglm.models.glmnet.path import solve_path
+from pyrglm.models.glmnet.problem import GlmnetPath, GlmnetProblem
+from pyrglm.progress import Progress
+from pyrglm.threads import blas_threads, resolve_n_jobs
+from pyrglm.warn import ConvergenceWarning, warn
+
+_THREADED_BLAS_FROM = 200_000  # stored values of x
+
+
+def thread_count(n_jobs: int | None) -> int:
+    if n_jobs is not None and not (n_jobs := whole_number(n_jobs, "n_jobs", -math.inf)):
+        raise ValueError("n_jobs must not be 0; use 1 for a single thread, or -1 for all cores.")
+    return resolve_n_jobs(n_jobs)
+
+
+def blas_count(problem: GlmnetProblem, threads: int) -> int:
+    return threads if problem.x.size >= _THREADED_BLAS_FROM else 1
+
+
+def path_length(problem: GlmnetProblem) -> int:
+    """The number of lambdas, if the path does not end early."""
+    return problem.nlambda if problem.lambda_ is None else len(problem.lambda_)
+
+
+def fit_path(
+    problem: GlmnetProblem, columns: Names | None, progress: bool | None, n_jobs: int | None
+) -> GlmnetPath:
+    """One fit, from the outermost call: with its bar, its threads, its errors and its warning."""
+    threads = thread_count(n_jobs)
+    with (
+        blas_threads(blas_count(problem, threads)),
+        Progress("glmnet", path_length(problem), progress) as bar,
+    ):
+        path = solve_checked(lambda: solve_path(problem, bar.advance), problem, columns)
+    if is_cut_short(path):
+        warn_cut_short([("The path", path)], problem)
+    return path
+
+
+def solve_checked(
+    solve: Callable[[], GlmnetPath], problem: GlmnetProblem, columns: Names | None
+) -> GlmnetPath:
+    """The path on the full data. Faults in x are looked for only once the solver has met one."""
+    try:
+        path = solve()
+    except NonFiniteError:
+        require_finite_matrix(problem.x, "x", columns)
+        raise
+    require_solutions("The path", path, problem)
+    if not len(path.beta.data):
+        usable = np.flatnonzero(~problem.excluded)
+        if not any_column_varies(problem.x, problem.weights > 0, usable):
+            raise ValueError("Every column of x is constant or excluded: there is nothing to fit.")
+    return path
+
+
+def require_solutions(subject: str, path: GlmnetPath, problem: GlmnetProblem) -> None:
+    if not len(path.lambda_):
+        error = ValueError if path.stop_reason == "pmax" else RuntimeError
+        raise error(f"{subject} is empty: {_cause(path, problem)}. Start from a larger lambda.")
+
+
+def is_cut_short(path: GlmnetPath) -> bool:
+    return path.stop_reason in ("pmax", "not converged")
+
+
+def warn_cut_short(paths: Iterable[tuple[str, GlmnetPath]], problem: GlmnetProblem) -> None:
+    """One warning for all these paths. It describes the first, or the first not to converge."""
+    (subject, path), *others = sorted(paths, key=lambda item: item[1].stop_reason == "pmax")
+    also = f" {len(others)} more of the fits also ended early." if others else ""
+    warn(
+        f"{subject} ends after {len(path.lambda_)} lambdas: {_cause(path, problem)}.{also}",
+        UserWarning if path.stop_reason == "pmax" else ConvergenceWarning,
+    )
+
+
+def _cause(path: GlmnetPath, problem: GlmnetProblem) -> str:
+    if path.stop_reason == "pmax":
+        return f"the next would bring the variables ever used above pmax={problem.pmax}"
+    return (
+        f"the fit at lambda={path.failed_lambda:.6g} did not converge, reaching an accuracy of "
+        f"{path.failed_kkt:.2g} where kkt_tol is {problem.kkt_tol:.2g}"
+    )

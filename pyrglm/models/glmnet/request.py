@@ -1,0 +1,115 @@
+"""A call of `glmnet`, read and checked."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from pyrglm.inputs.column_filter import ColumnFilter
+from pyrglm.inputs.frames import Names, column_names, require_same_index
+from pyrglm.inputs.matrices import as_matrix
+from pyrglm.inputs.options import choice, flag, number, reject_unknown, whole_number
+from pyrglm.inputs.vectors import as_penalties
+from pyrglm.models.glmnet import control
+from pyrglm.models.glmnet.problem import GlmnetProblem
+from pyrglm.models.glmnet.responses import FAMILIES, Response, family_name
+from pyrglm.models.glmnet.settings import Settings, pose, read_data_settings
+from pyrglm.warn import warn
+
+# Accepted so that R scripts run; none changes the optimum for the supported families.
+_INERT_CHOICES = {
+    "type_gaussian": ("covariance", "naive"),
+    "type_logistic": ("Newton", "modified.Newton"),
+    "type_multinomial": ("ungrouped", "grouped"),
+    "cox_ties": ("breslow", "efron"),
+}
+
+
+class Request(NamedTuple):
+    problem: GlmnetProblem
+    settings: Settings
+    response: Response
+    columns: Names | None
+    column_filter: ColumnFilter | None  # `exclude`, if that is a function
+    progress: bool | None
+
+
+def read_request(arguments: Mapping[str, Any]) -> Request:
+    """`arguments` holds every parameter of `glmnet` by name."""
+    if unknown := arguments["control_values"]:
+        reject_unknown(unknown, (*arguments, *control.NAMES), "glmnet")
+    family = family_name(arguments["family"])
+    _check_options(arguments)
+    controls = control.read_control(arguments)
+
+    given_x, y = arguments["x"], arguments["y"]
+    if y is None:
+        raise TypeError("y is required.")
+    require_same_index(x=given_x, y=y, weights=arguments["weights"], offset=arguments["offset"])
+    x, columns = as_matrix(given_x), column_names(given_x)
+    n, p = x.shape
+    response = FAMILIES[family].read(y, n)
+    data_settings = read_data_settings(arguments, columns, n, p)
+    column_filter = None
+    if callable(function := arguments["exclude"]):
+        weights = data_settings.get("weights")
+        column_filter = ColumnFilter("exclude", function, given_x, x, y, weights)
+        data_settings["exclude"] = column_filter()
+
+    lambdas = arguments["lambda_"]
+    settings = Settings(
+        family,
+        _read_alpha(arguments["alpha"]),
+        None if lambdas is None else -np.sort(-as_penalties(lambdas, "lambda_")),
+        whole_number(arguments["nlambda"], "nlambda", 1),
+        _read_ratio(arguments["lambda_min_ratio"], controls.eps),
+        flag(arguments["standardize"], "standardize"),
+        flag(arguments["intercept"], "intercept"),
+        controls,
+        **data_settings,
+    )
+    problem = pose(x, response, settings)
+    require_fit_exists(problem, response)
+    if (progress := arguments["progress"]) is not None:
+        progress = flag(progress, "progress")
+    elif controls.trace_it:
+        progress = True
+    return Request(problem, settings, response, columns, column_filter, progress)
+
+
+def require_fit_exists(problem: GlmnetProblem, response: Response) -> None:
+    family = FAMILIES[problem.family]
+    if missing := family.lacks(response, problem.weights):
+        raise ValueError(f"y is constant: no row of positive weight has {missing}.")
+    family.require_signal(response, problem)
+    if np.count_nonzero(problem.excluded) == len(problem.excluded):
+        raise ValueError("Every column of x is excluded, by exclude or an infinite penalty_factor.")
+
+
+def _check_options(arguments: Mapping[str, Any]) -> None:
+    for name, choices in _INERT_CHOICES.items():
+        if arguments[name] is not None:
+            choice(arguments[name], name, choices)
+    flag(arguments["standardize_response"], "standardize_response")
+    if flag(arguments["relax"], "relax"):
+        raise NotImplementedError("relax=True is not supported.")
+    if choice(arguments["solver"], "solver", ("exact", "r")) == "r":
+        raise NotImplementedError("solver='r' is not supported; use solver='exact'.")
+
+
+def _read_alpha(value: Any) -> float:
+    alpha = number(value, "alpha")
+    if 0 <= alpha <= 1:
+        return alpha
+    nearest = float(alpha > 1)
+    warn(f"alpha must be from 0 to 1; {nearest:g} is used in place of {alpha:g}.")
+    return nearest
+
+
+def _read_ratio(value: Any, floor: float) -> float | None:
+    if value is None:
+        return None
+    ratio = number(value, "lambda_min_ratio", 0)
+    if not 0 < max(ratio, floor) < 1:
+        raise ValueError(f"lambda_min_ratio must be between 0 and 1, not {value}.")
+    return ratio

@@ -1,0 +1,58 @@
+"""Printed results: R's number formats and table layout, as text and as HTML."""
+
+import html
+from collections.abc import Iterable
+from typing import NamedTuple
+
+_HTML_ROWS = 20  # a longer table scrolls
+
+
+class Summary(NamedTuple):
+    """Lines of text, a table with labelled rows, and closing notes."""
+
+    heading: list[str]
+    rows: list[str]
+    columns: dict[str, list[str]]
+    notes: list[str]
+
+    def text(self) -> str:
+        width = max(map(len, self.rows))
+        cells = [[label.ljust(width) for label in ["", *self.rows]]]
+        for title, values in self.columns.items():
+            width = max(map(len, [title, *values]))
+            cells.append([cell.rjust(width) for cell in [title, *values]])
+        table = "\n".join(" ".join(line) for line in zip(*cells, strict=True))
+        return "\n\n".join([*self.heading, table, *self.notes])
+
+    def html(self) -> str:
+        head = _tags("th", ["", *self.columns])
+        body = "".join(
+            f"<tr>{_tags('th', [label])}{_tags('td', values)}</tr>"
+            for label, *values in zip(self.rows, *self.columns.values(), strict=True)
+        )
+        # The classes keep Jupyter's MathJax away from dollar signs in the user's labels.
+        return (
+            f'<div class="tex2jax_ignore mathjax_ignore">{_tags("p", self.heading)}'
+            f'<div style="max-height:{2 * _HTML_ROWS}em;overflow:auto"><table>'
+            f"<thead><tr>{head}</tr></thead><tbody>{body}</tbody></table></div>"
+            f"{_tags('p', self.notes)}</div>"
+        )
+
+
+def _tags(tag: str, texts: Iterable[str]) -> str:
+    return "".join(f"<{tag}>{html.escape(text)}</{tag}>" for text in texts)
+
+
+def format_column(values: Iterable[float], digits: int) -> list[str]:
+    """One format for all: enough decimals for `digits` significant figures of each value, less
+    trailing zeros, and scientific notation only where it is narrower."""
+    values = [value + 0.0 for value in values]  # no negative zero
+    decimals = figures = 0
+    for value in values:
+        mantissa, _, exponent = f"{abs(value):.{digits - 1}e}".partition("e")
+        needed = len(mantissa.rstrip("0").partition(".")[2])
+        figures = max(figures, needed)
+        decimals = max(decimals, needed - int(exponent or 0))
+    fixed = [f"{value:.{decimals}f}" for value in values]
+    scientific = [f"{value:.{figures}e}" for value in values]
+    return min(fixed, scientific, key=lambda column: max(map(len, column)))
