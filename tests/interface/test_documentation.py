@@ -1,0 +1,66 @@
+"""The examples in docstrings and in the manual run, and the docstrings cover the arguments."""
+
+import doctest
+import importlib
+import inspect
+import re
+from pathlib import Path
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pytest
+
+import pyrglm
+
+PACKAGE = Path(pyrglm.__file__).parent
+MODULES = [
+    ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts).removesuffix(".__init__")
+    for path in sorted(PACKAGE.rglob("*.py"))
+    if ">>>" in path.read_text(encoding="utf-8")
+]
+PAGES = [
+    path
+    for path in sorted(Path(__file__).parents[2].glob("docs/*.md"))
+    if "```pycon" in path.read_text(encoding="utf-8")
+]
+
+
+@pytest.mark.parametrize("module", MODULES)
+def test_docstring_examples(module):
+    results = doctest.testmod(
+        importlib.import_module(module), extraglobs={"np": np, "pyrglm": pyrglm}
+    )
+    assert results.attempted > 0
+    assert results.failed == 0
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda path: path.name)
+def test_manual_examples(page):
+    plt.switch_backend("agg")
+    blocks = re.findall(r"```pycon\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
+    text = "\n".join(blocks).replace("\n\n", "\n<BLANKLINE>\n")
+    text = text.replace("<BLANKLINE>\n>>>", ">>>")
+    examples = doctest.DocTestParser().get_doctest(text, {}, page.name, str(page), 0)
+    results = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(examples)
+    plt.close("all")
+    assert results.attempted > 0
+    assert results.failed == 0
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        pyrglm.glmnet,
+        pyrglm.cv_glmnet,
+        pyrglm.GlmnetFit.coef,
+        pyrglm.GlmnetFit.predict,
+        pyrglm.GlmnetFit.verify,
+        pyrglm.GlmnetFit.plot,
+        pyrglm.CvGlmnetFit.plot,
+    ],
+)
+def test_docstring_lists_the_arguments(function):
+    section = inspect.getdoc(function).split("Parameters\n----------\n")[1].split("\n\n")[0]
+    entries = [line.split(" : ")[0] for line in section.splitlines() if not line.startswith(" ")]
+    documented = {name.lstrip("*") for entry in entries for name in entry.split(", ")}
+    assert documented == set(inspect.signature(function).parameters) - {"self"}

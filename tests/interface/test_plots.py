@@ -1,0 +1,85 @@
+"""What the plots draw."""
+
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+import pytest
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from numpy.testing import assert_allclose
+
+from pyrglm import cv_glmnet, glmnet
+from tests.interface.examples import make_data
+
+X, Y = make_data()
+
+
+@pytest.fixture
+def ax():
+    return FigureCanvasAgg(Figure(layout="constrained")).figure.subplots()
+
+
+def labels_of(ax):
+    ax.figure.canvas.draw()
+    return [text for text in ax.texts if text.get_text()]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "positions"),
+    [
+        ({}, lambda fit: -np.log(fit.lambda_)),
+        ({"sign_lambda": 1}, lambda fit: np.log(fit.lambda_)),
+        ({"xvar": "norm"}, lambda fit: abs(fit.beta).sum(axis=0)),
+        ({"xvar": "dev"}, lambda fit: fit.dev_ratio),
+    ],
+)
+def test_path_has_a_curve_per_variable_used(ax, arguments, positions):
+    fit = glmnet(X, Y, exclude=[0])
+    assert fit.plot(ax=ax, **arguments) is ax
+    assert_allclose([line.get_ydata() for line in ax.lines], fit.beta.toarray()[1:])
+    assert_allclose(ax.lines[0].get_xdata(), positions(fit))
+    sizes = [int(tick.get_text()) for tick in ax.child_axes[0].get_xticklabels()]
+    assert {sizes[0], sizes[-1]} == {0, 5}
+
+
+@pytest.mark.parametrize("sign_lambda", [-1, 1])
+@pytest.mark.parametrize("p", [12, 60])
+def test_labels_neither_collide_nor_leave_the_axes(ax, sign_lambda, p):
+    x, y = make_data(p=p)
+    fit = glmnet(pd.DataFrame(x).add_prefix("column "), y, nlambda=10)
+    fit.plot(label=True, sign_lambda=sign_lambda, ax=ax, main="Title")
+    boxes = [text.get_window_extent() for text in labels_of(ax)]
+    assert len(boxes) >= 12
+    assert not any(a.overlaps(b) for a, b in combinations(boxes, 2))
+    assert all(ax.bbox.count_contains(box.corners()) == 4 for box in boxes)
+
+
+def test_users_text_is_shown_as_typed(ax):
+    names = ["$a_b$", "_x", "<b>", r"$\nonsense$", "e", "f"]
+    fit = glmnet(pd.DataFrame(X, columns=names), Y)
+    fit.plot(label=True, ax=ax, main=names[3], xlab=names[3], ylab=names[3])
+    assert {text.get_text() for text in labels_of(ax)} == set(names)
+    assert ax.get_title() == ax.get_xlabel() == ax.get_ylabel() == names[3]
+
+
+@pytest.mark.parametrize(("lambdas", "points"), [([0.1, 0], 1), ([0.01], 1), ([9, 8], 0)])
+def test_short_and_empty_paths(ax, lambdas, points):
+    glmnet(X, Y, lambda_=lambdas).plot(label=True, ax=ax)
+    assert len(labels_of(ax)) == len(ax.lines)
+    assert max((len(line.get_xdata()) for line in ax.lines), default=0) == points
+
+
+def test_cv_plot(ax):
+    cv = cv_glmnet(X, Y, seed=1)
+    points, at_min, at_1se = cv.plot(ax=ax, color="black").lines
+    assert_allclose(points.get_xydata(), np.c_[-np.log(cv.lambda_), cv.cvm])
+    assert_allclose(np.array(ax.collections[0].get_segments())[:, :, 1], np.c_[cv.cvlo, cv.cvup])
+    marked = [at_min.get_xdata()[0], at_1se.get_xdata()[0]]
+    assert_allclose(marked, -np.log([cv.lambda_min, cv.lambda_1se]))
+    assert (ax.get_ylabel(), points.get_color()) == (cv.name, "black")
+
+
+def test_misspelt_argument(ax):
+    with pytest.raises(TypeError, match="Did you mean 'xlab'"):
+        glmnet(X, Y).plot(ax=ax, xlabel="a")
