@@ -1,0 +1,1 @@
+"""How pyrglm uses numba: compiler options, the disk cache and explicit vector arithmetic."""

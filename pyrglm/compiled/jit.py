@@ -1,0 +1,63 @@
+"""The decorators that mark compiled code, and the one place where compiler options are chosen.
+
+Compiled code never allocates: every buffer comes from NumPy. That spares reference counting and
+much compile time.
+"""
+
+import inspect
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core import types
+from numba.extending import overload_method, register_jitable
+
+from pyrglm.compiled.cache import cache_for
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+Record = TypeVar("Record", bound=type)
+
+# NaN and infinity keep their meaning.
+_OPTIONS = {"fastmath": {"contract", "reassoc", "nsz"}, "error_model": "numpy", "_nrt": False}
+_methods: dict[str, dict[type, Callable[..., Any]]] = {}
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls. It is cached on disk and releases the GIL."""
+    dispatcher = numba.njit(nogil=True, no_cfunc_wrapper=True, **_OPTIONS)(function)
+    dispatcher._cache = cache_for(function)
+    return cast(Function, dispatcher)
+
+
+def inner(function: Function) -> Function:
+    """Compile a function that only compiled code calls."""
+    return cast(Function, register_jitable(**_OPTIONS)(function))
+
+
+def elementary(function: Function) -> Function:
+    """Compile a scalar function into its callers' loops, with its arithmetic kept in order."""
+    options = _OPTIONS | {"fastmath": {"contract"}, "forceinline": True}
+    return cast(Function, register_jitable(**options)(function))
+
+
+def with_methods(record: Record) -> Record:
+    """Let compiled code call the methods of a named tuple. The tuple's class picks the method.
+
+    Methods of one name take the same number of arguments in every class.
+    """
+    for name, member in vars(record).items():
+        if inspect.isfunction(member) and not name.startswith("_"):
+            if name not in _methods:
+                _register_method(name, member)
+            _methods[name][record] = member
+    return record
+
+
+def _register_method(name: str, example: Callable[..., Any]) -> None:
+    by_class = _methods[name] = {}
+
+    @overload_method(types.BaseNamedTuple, name, jit_options=_OPTIONS, strict=False)
+    @wraps(example)
+    def resolve(record: Any, *args: Any) -> Any:
+        return by_class.get(record.instance_class)

@@ -1,0 +1,192 @@
+"""Eight numbers in vector registers, for loops that numba does not vectorise by itself.
+
+The eight lanes are consecutive entries of a vector, or one row of an array of eight columns.
+A column of such an array usually belongs to one lambda, so one pass over x serves eight.
+LLVM lowers the operations to whatever vector width the processor has.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba.core import cgutils, types
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+
+LANES = 8
+
+
+class _LanesType(types.Type):
+    def __init__(self, dtype: Any) -> None:
+        self.dtype = dtype
+        super().__init__(f"Lanes({dtype})")
+
+
+@register_model(_LanesType)
+class _LanesModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, lanes: _LanesType) -> None:
+        element = manager.lookup(lanes.dtype).get_value_type()
+        super().__init__(manager, lanes, ir.VectorType(element, LANES))
+
+
+def _spread(context: Any, builder: Any, value: Any, source: Any, target: Any) -> Any:
+    """Cast a value to the target type, repeating a scalar in every lane."""
+    if not isinstance(target, _LanesType) or source == target:
+        return context.cast(builder, value, source, target)
+    scalar = context.cast(builder, value, source, target.dtype)
+    empty = context.get_value_type(target)(ir.Undefined)
+    first = builder.insert_element(empty, scalar, cgutils.int32_t(0))
+    return builder.shuffle_vector(first, empty, ir.VectorType(cgutils.int32_t, LANES)(None))
+
+
+def _entry_type(array: Any) -> Any:
+    return _LanesType(array.dtype) if array.ndim == 2 else array.dtype
+
+
+def _access(type_of: Callable[[Any], Any]) -> tuple[Any, Any]:
+    """A reader and a writer of contiguous arrays. Negative indices do not wrap."""
+
+    def address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        array_type, index_type = signature.args[:2]
+        item_type = type_of(array_type)
+        array = context.make_array(array_type)(context, builder, args[0])
+        index = context.cast(builder, args[1], index_type, types.intp)
+        start = builder.mul(index, index.type(LANES)) if array_type.ndim == 2 else index
+        if context.enable_boundscheck:
+            last = LANES - 1 if isinstance(item_type, _LanesType) else 0
+            for item in (start, builder.add(start, start.type(last))):
+                cgutils.do_boundscheck(context, builder, item, array.nitems)
+        pointer = context.get_value_type(item_type).as_pointer()
+        return builder.bitcast(builder.gep(array.data, [start]), pointer)
+
+    @intrinsic
+    def read(typing: Any, array: Any, index: Any) -> Any:
+        def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            return builder.load(address(context, builder, signature, args), align=4)
+
+        return (type_of(array)(array, index), build) if array.layout == "C" else None
+
+    @intrinsic
+    def write(typing: Any, array: Any, index: Any, value: Any) -> Any:
+        def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            item = _spread(context, builder, args[2], value, type_of(array))
+            builder.store(item, address(context, builder, signature, args), align=4)
+
+        return (types.none(array, index, value), build) if array.layout == "C" else None
+
+    return read, write
+
+
+# Eight consecutive entries of a vector.
+load, store = _access(lambda array: _LanesType(array.dtype))
+# One entry of a vector, or one row of an array of eight columns: one loop serves both.
+get, put = _access(_entry_type)
+
+
+def _zero(type_of: Callable[[Any], Any]) -> Any:
+    @intrinsic
+    def zero(typing: Any, array: Any) -> Any:
+        item = type_of(array)
+        return item(array), lambda context, *_: context.get_value_type(item)(None)
+
+    return zero
+
+
+zero_lanes = _zero(lambda array: _LanesType(array.dtype))
+zero_entry = _zero(_entry_type)
+
+
+@intrinsic
+def nonzero(typing: Any, entry: Any) -> Any:
+    """Whether a scalar, or any lane, is not zero."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        differs = builder.fcmp_unordered("!=", args[0], args[0].type(None))
+        bits = ir.IntType(LANES if isinstance(entry, _LanesType) else 1)
+        return builder.icmp_unsigned("!=", builder.bitcast(differs, bits), bits(0))
+
+    return types.boolean(entry), build
+
+
+@intrinsic
+def frozen(typing: Any, array: Any) -> Any:
+    """An array typed as read-only, so that it shares compiled code with the user's x."""
+    return array.copy(readonly=True)(array), lambda context, builder, signature, args: args[0]
+
+
+def _fold(combine: Callable[[Any, Any, Any], Any]) -> Any:
+    @intrinsic
+    def fold(typing: Any, lanes: Any) -> Any:
+        def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            value = args[0]
+            for distance in (4, 2, 1):
+                partners = [lane ^ distance for lane in range(LANES)]
+                order = ir.VectorType(cgutils.int32_t, LANES)(partners)
+                value = combine(builder, value, builder.shuffle_vector(value, value, order))
+            return builder.extract_element(value, cgutils.int32_t(0))
+
+        return lanes.dtype(lanes), build
+
+    return fold
+
+
+def _binary(emit: Callable[[Any, Any, Any], Any]) -> Any:
+    @intrinsic
+    def apply(typing: Any, left: Any, right: Any) -> Any:
+        lanes = left if isinstance(left, _LanesType) else right
+
+        def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            pairs = zip(args, signature.args, strict=True)
+            return emit(builder, *(_spread(context, builder, *pair, lanes) for pair in pairs))
+
+        return lanes(left, right), build
+
+    return apply
+
+
+def _select_less(builder: Any, left: Any, right: Any, then: Any, otherwise: Any) -> Any:
+    return builder.select(builder.fcmp_ordered("<", left, right), then, otherwise)
+
+
+def _larger(builder: Any, left: Any, right: Any) -> Any:
+    return _select_less(builder, left, right, right, left)
+
+
+@intrinsic
+def if_less(typing: Any, left: Any, right: Any, then: Any, otherwise: Any) -> Any:
+    """`then` in the lanes where left < right, and `otherwise` in the rest."""
+    lanes = left if isinstance(left, _LanesType) else right
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        pairs = zip(args, signature.args, strict=True)
+        return _select_less(builder, *(_spread(context, builder, *pair, lanes) for pair in pairs))
+
+    return lanes(left, right, then, otherwise), build
+
+
+larger = _binary(_larger)
+smaller = _binary(lambda builder, left, right: _select_less(builder, left, right, left, right))
+total = _fold(lambda builder, left, right: builder.fadd(left, right))
+largest = _fold(_larger)
+
+
+def _register_operator(instruction: str, *operators: Any) -> None:
+    def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        pairs = zip(args, signature.args, strict=True)
+        left, right = (_spread(context, builder, *pair, signature.return_type) for pair in pairs)
+        return getattr(builder, instruction)(left, right, flags=("contract",))
+
+    def result(left: Any, right: Any) -> Any:
+        return next((side for side in (left, right) if isinstance(side, _LanesType)), None)
+
+    for symbol in operators:
+        type_callable(symbol)(lambda _: result)
+        lower_builtin(symbol, _LanesType, _LanesType)(lower)
+        lower_builtin(symbol, _LanesType, types.Number)(lower)
+        lower_builtin(symbol, types.Number, _LanesType)(lower)
+
+
+_register_operator("fadd", operator.add, operator.iadd)
+_register_operator("fsub", operator.sub, operator.isub)
+_register_operator("fmul", operator.mul, operator.imul)
+_register_operator("fdiv", operator.truediv)

@@ -1,0 +1,45 @@
+"""Small loops over vectors. They compile far faster than numba's array expressions."""
+
+from pyrglm.arrays import Floats
+from pyrglm.compiled.jit import inner
+from pyrglm.compiled.lanes import LANES, get, larger, largest, load, put, zero_lanes
+
+
+@inner
+def assign(out: Floats, source: Floats) -> None:
+    """Fill out with the leading entries of source."""
+    for i in range(len(out)):
+        put(out, i, get(source, i))
+
+
+@inner
+def clear(out: Floats) -> None:
+    for i in range(len(out)):
+        put(out, i, 0.0)
+
+
+@inner
+def add_scaled(out: Floats, scale: float, source: Floats) -> None:
+    for i in range(len(out)):
+        put(out, i, get(out, i) + scale * get(source, i))
+
+
+@inner
+def dot(left: Floats, right: Floats) -> float:
+    total = 0.0
+    for i in range(len(left)):
+        total += get(left, i) * get(right, i)
+    return total
+
+
+@inner
+def max_abs(vector: Floats) -> float:
+    whole = len(vector) - len(vector) % LANES
+    tops = zero_lanes(vector)
+    for i in range(0, whole, LANES):
+        eight = load(vector, i)
+        tops = larger(tops, larger(eight, 0.0 - eight))
+    top: float = largest(tops)
+    for i in range(whole, len(vector)):
+        top = max(top, abs(get(vector, i)))
+    return top

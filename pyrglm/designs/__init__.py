@@ -1,0 +1,17 @@
+"""The matrix x as the solver sees it: standardised columns, without a standardised copy."""
+
+import numpy as np
+
+from pyrglm.arrays import Floats, Matrix
+from pyrglm.designs.dense import DenseDesign
+from pyrglm.designs.design import Design, NonFiniteError
+from pyrglm.designs.sparse import SparseDesign
+
+__all__ = ["Design", "NonFiniteError", "design_for"]
+
+
+def design_for(x: Matrix, weights: Floats, centered: bool) -> Design:
+    """The design of x under weights that sum to 1."""
+    if isinstance(x, np.ndarray):
+        return DenseDesign(x, weights, centered)
+    return SparseDesign(x, weights, centered)

@@ -1,0 +1,188 @@
+"""Dense x, in C or Fortran order."""
+
+from collections.abc import Iterator
+from typing import NamedTuple, cast
+
+import numpy as np
+
+from pyrglm.arrays import Floats, Ints
+from pyrglm.compiled.jit import kernel, with_methods
+from pyrglm.compiled.lanes import LANES, get, put
+from pyrglm.designs.design import Design, Storage
+from pyrglm.designs.lines import add_lines, dot_lines
+
+# Centring after a product loses the digits of mean / sd. Past this, x is centred in a copy.
+_LARGEST_IMPLICIT_MEAN = 1e4
+_BLOCK_ENTRIES = 1 << 17
+_ROWS_PER_BLOCK = 2048
+_FREE_COPY_ENTRIES = 5_000_000
+_NO_SPREAD = (np.empty(0), np.empty((0, LANES)))
+
+
+@with_methods
+class DenseStorage(NamedTuple):
+    """Columns as the rows of `values`; or, `by_row`, a C-ordered x as it is."""
+
+    values: Floats
+    by_row: bool
+    counting: Ints  # 0, 1, 2, ...
+    spread: Floats  # scratch of one entry per column of x, if by_row
+    spread_lanes: Floats
+
+    def combine(self, lines: Ints, coef: Floats, start: int, out: Floats) -> None:
+        if out.ndim == 1:
+            spread = self.spread
+        else:
+            spread = self.spread_lanes
+        sums = spread if self.by_row else out
+        for i in range(len(sums)):
+            put(sums, i, 0.0)
+        if self.by_row:
+            for t in range(len(lines)):
+                put(spread, get(lines, t), get(coef, t))
+            dot_lines(self.values[start:], self.counting[: len(out)], start * 0, spread, out)
+        else:
+            add_lines(self.values, lines, coef, start, out)
+
+    def dots(self, lines: Ints, start: int, vector: Floats, out: Floats) -> None:
+        if not self.by_row:
+            dot_lines(self.values, lines, start, vector, out)
+            return
+        if out.ndim == 1:
+            spread = self.spread
+        else:
+            spread = self.spread_lanes
+        for j in range(len(spread)):
+            put(spread, j, 0.0)
+        add_lines(self.values[start:], self.counting[: len(vector)], vector, start * 0, spread)
+        for t in range(len(lines)):
+            put(out, t, get(spread, get(lines, t)))
+
+    def copy_line(self, line: int, start: int, out: Floats) -> None:
+        source = self.values[start:, line] if self.by_row else self.values[line, start:]
+        for i in range(len(out)):
+            put(out, i, source[i])
+
+
+@kernel
+def _moments(values: Floats, by_row: bool, weights: Floats, origin: Floats, out: Floats) -> None:
+    """Add each column's weighted sum and sum of squares about its origin to the rows of out."""
+    sums, squares = out[0], out[1]
+    for line in range(len(values)):
+        entries = values[line]
+        if by_row:
+            weight = weights[line]
+            for j in range(len(entries)):
+                gap = get(entries, j) - get(origin, j)
+                put(sums, j, get(sums, j) + weight * gap)
+                put(squares, j, get(squares, j) + weight * gap * gap)
+        else:
+            center, first, second = origin[line], 0.0, 0.0
+            for i in range(len(entries)):
+                gap = get(entries, i) - center
+                first += get(weights, i) * gap
+                second += get(weights, i) * gap * gap
+            sums[line], squares[line] = first, second
+
+
+@kernel
+def _lane_products(
+    values: Floats, by_row: bool, counting: Ints, residuals: Floats, out: Floats
+) -> None:
+    """x.T @ residuals, in tiles that keep the eight-lane side in cache. out starts at 0."""
+    if by_row:
+        for start in range(0, len(out), 512):
+            add_lines(values, counting[: len(values)], residuals, start, out[start : start + 512])
+    else:
+        dot_lines(values, counting[: len(values)], len(out) * 0, residuals, out)
+
+
+@kernel
+def _gather(x: Floats, columns: Ints, slots: Ints, out: Floats) -> None:
+    """out[slots] = x[:, columns].T for a C-ordered x."""
+    for start in range(0, len(x), 16):
+        for t in range(len(columns)):
+            column, target = get(columns, t), out[get(slots, t)]
+            for i in range(start, min(start + 16, len(x))):
+                put(target, i, get(x[i], column))
+
+
+def _read_only(array: Floats) -> Floats:
+    view = array.view()
+    view.setflags(write=False)
+    return view
+
+
+class DenseDesign(Design):
+    """A dense x, read in place. Only columns of a C-ordered x are ever gathered."""
+
+    rows_per_block = _ROWS_PER_BLOCK
+
+    def __init__(self, x: Floats, weights: Floats, centered: bool) -> None:
+        super().__init__((x.shape[0], x.shape[1]), weights, centered)
+        self.by_row = not x.flags.f_contiguous
+        self._hold(x)
+        mean, scale = self._moments()
+        if centered and (np.abs(mean) * (scale > 0) > _LARGEST_IMPLICIT_MEAN * scale).any():
+            self._origin = mean
+            self._hold(x - mean)
+            mean, scale = self._moments()
+        self._standardize(mean, scale)
+        self._counting = np.arange(max(len(self._values), min(self.n, _ROWS_PER_BLOCK)))
+
+    def _hold(self, x: Floats) -> None:
+        self.x = _read_only(x)
+        self._values = self.x if self.by_row else self.x.T
+
+    def _moments(self) -> tuple[Floats, Floats]:
+        # Sums about one of the rows keep their digits, and are exactly 0 for a constant column.
+        origin = self.x[self.weights.argmax()].copy()
+        sums = np.zeros((2, self.p))
+        _moments(self._values, self.by_row, self.weights, origin, sums)
+        gap = sums[0]
+        with np.errstate(invalid="ignore", over="ignore"):
+            return origin + gap, np.sqrt(np.abs(sums[1] - gap * gap))
+
+    def products(self, residuals: Floats) -> Floats:
+        if residuals.ndim == 1:
+            return residuals @ self.x
+        out = np.zeros((self.p, LANES))
+        _lane_products(self._values, self.by_row, self._counting, residuals, out)
+        return out
+
+    def gram(self, columns: Ints) -> Floats:
+        gram = np.zeros((len(columns), len(columns)))
+        for block in self.weighted_blocks(np.arange(self.n), columns):
+            gram += block.T @ block
+        return gram
+
+    def weighted_blocks(self, rows: Ints, columns: Ints) -> Iterator[Floats]:
+        """W^½ Z on these rows and columns, a bounded block of rows at a time."""
+        step = max(_BLOCK_ENTRIES // self.p, min(1024, self.n // 8), 1)
+        for start in range(0, len(rows), step):
+            part = slice(start, start + step) if len(rows) == self.n else rows[start : start + step]
+            block = self.x[part] - self._stored_center
+            block *= self.factor
+            block *= np.sqrt(self.weights[part, None])
+            yield block if len(columns) == self.p else block[:, columns]
+
+    def storage(self, capacity: int) -> Storage:
+        if not self.by_row:
+            return DenseStorage(self._values, False, self._counting, *_NO_SPREAD)
+        # The copy, the solver's vectors and its Cholesky factor stay within half of x.
+        allowed = 0.45 * self.n * self.p - 20 * (self.n + self.p) - 1.3 * capacity**2
+        if capacity * self.n <= max(allowed, _FREE_COPY_ENTRIES):
+            gathered = _read_only(np.empty((capacity, self.n)))
+            return DenseStorage(gathered, False, self._counting, *_NO_SPREAD)
+        spread = np.empty(self.p), np.empty((self.p, LANES))
+        return DenseStorage(self._values, True, self._counting, *spread)
+
+    def place(self, storage: Storage, slots: Ints, columns: Ints) -> Ints:
+        values = cast(DenseStorage, storage).values
+        if values is self._values:
+            return columns
+        _gather(self.x, columns, slots, cast(Floats, values.base))
+        return slots
+
+    def column_cost(self, columns: Ints) -> float:
+        return 0.15 * self.n

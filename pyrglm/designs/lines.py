@@ -1,0 +1,75 @@
+"""Products with chosen rows ("lines") of a C-ordered array: the hot loops of dense work.
+
+Each takes four lines at a time, over the positions from `start` that its vector covers.
+Given arrays of eight columns in place of vectors, each does eight products in one pass.
+"""
+
+from pyrglm.arrays import Floats, Ints
+from pyrglm.compiled.jit import elementary, inner
+from pyrglm.compiled.lanes import LANES, get, load, put, store, total, zero_entry, zero_lanes
+
+
+@elementary
+def _four_lines(
+    values: Floats, lines: Ints, t: int, start: int
+) -> tuple[Floats, Floats, Floats, Floats]:
+    """Lines t to t + 3, from `start`. The last line repeats to fill the four."""
+    last = len(lines) - 1
+    return (
+        values[get(lines, t)][start:],
+        values[get(lines, min(t + 1, last))][start:],
+        values[get(lines, min(t + 2, last))][start:],
+        values[get(lines, min(t + 3, last))][start:],
+    )
+
+
+@inner
+def add_lines(values: Floats, lines: Ints, coef: Floats, start: int, out: Floats) -> None:
+    """out[i] += sum over t of coef[t] * values[lines[t], start + i]."""
+    count, length, zero = len(lines), len(out), zero_entry(out)
+    whole = length - length % LANES if out.ndim == 1 else 0
+    for t in range(0, count, 4):
+        a, b, c, d = _four_lines(values, lines, t, start)
+        ca = get(coef, t)
+        cb = get(coef, t + 1) if t + 1 < count else zero
+        cc = get(coef, t + 2) if t + 2 < count else zero
+        cd = get(coef, t + 3) if t + 3 < count else zero
+        if out.ndim == 1:
+            for i in range(0, whole, LANES):
+                first = load(out, i) + ca * load(a, i) + cb * load(b, i)
+                store(out, i, first + cc * load(c, i) + cd * load(d, i))
+        for i in range(whole, length):
+            put(
+                out,
+                i,
+                get(out, i) + ca * get(a, i) + cb * get(b, i) + cc * get(c, i) + cd * get(d, i),
+            )
+
+
+@inner
+def dot_lines(values: Floats, lines: Ints, start: int, vector: Floats, out: Floats) -> None:
+    """out[t] = sum over i of values[lines[t], start + i] * vector[i]."""
+    last, length = len(lines) - 1, len(vector)
+    whole = length - length % LANES if vector.ndim == 1 else 0
+    for t in range(0, last + 1, 4):
+        a, b, c, d = _four_lines(values, lines, t, start)
+        sa = sb = sc = sd = zero_entry(vector)
+        if vector.ndim == 1:
+            la = lb = lc = ld = zero_lanes(vector)
+            for i in range(0, whole, LANES):
+                eight = load(vector, i)
+                la += eight * load(a, i)
+                lb += eight * load(b, i)
+                lc += eight * load(c, i)
+                ld += eight * load(d, i)
+            sa, sb, sc, sd = total(la), total(lb), total(lc), total(ld)
+        for i in range(whole, length):
+            entry = get(vector, i)
+            sa += entry * get(a, i)
+            sb += entry * get(b, i)
+            sc += entry * get(c, i)
+            sd += entry * get(d, i)
+        put(out, t, sa)
+        put(out, min(t + 1, last), sb)
+        put(out, min(t + 2, last), sc)
+        put(out, min(t + 3, last), sd)

@@ -1,0 +1,143 @@
+"""Sparse x, in compressed columns. It is centred implicitly and never made dense."""
+
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csc_array
+
+from pyrglm.arrays import Floats, Ints
+from pyrglm.compiled.jit import kernel, with_methods
+from pyrglm.compiled.lanes import LANES, get, put, zero_entry
+from pyrglm.designs.design import Design, Storage
+
+
+@with_methods
+class SparseStorage(NamedTuple):
+    """Compressed columns. All rows are one block, so `start` is 0."""
+
+    values: NDArray[np.floating]
+    rows: NDArray[np.int32]
+    bounds: Ints
+
+    def combine(self, lines: Ints, coef: Floats, start: int, out: Floats) -> None:
+        for i in range(len(out)):
+            put(out, i, 0.0)
+        for t in range(len(lines)):
+            line, coefficient = get(lines, t), get(coef, t)
+            for k in range(get(self.bounds, line), get(self.bounds, line + 1)):
+                row = get(self.rows, k)
+                put(out, row, get(out, row) + coefficient * get(self.values, k))
+
+    def dots(self, lines: Ints, start: int, vector: Floats, out: Floats) -> None:
+        for t in range(len(lines)):
+            line = get(lines, t)
+            first, end = get(self.bounds, line), get(self.bounds, line + 1)
+            even = odd = zero_entry(out)
+            for k in range(first, end - 1, 2):
+                even += get(vector, get(self.rows, k)) * get(self.values, k)
+                odd += get(vector, get(self.rows, k + 1)) * get(self.values, k + 1)
+            if (end - first) % 2:
+                even += get(vector, get(self.rows, end - 1)) * get(self.values, end - 1)
+            put(out, t, even + odd)
+
+    def copy_line(self, line: int, start: int, out: Floats) -> None:
+        for i in range(len(out)):
+            put(out, i, 0.0)
+        for k in range(get(self.bounds, line), get(self.bounds, line + 1)):
+            put(out, get(self.rows, k), get(self.values, k))
+
+
+@kernel
+def _moments(storage: SparseStorage, weights: Floats, weighted_rows: int, out: Floats) -> None:
+    """Each column's origin, and its weighted mean and variance about that origin.
+
+    Only a column stored in every weighted row can have a mean far above its deviation.
+    Its origin is one of its values, and that of other columns is 0.
+    """
+    for j in range(len(storage.bounds) - 1):
+        first, end = storage.bounds[j], storage.bounds[j + 1]
+        count, origin, stored_weight, mean = 0, 0.0, 0.0, 0.0
+        for k in range(first, end):
+            weight = get(weights, get(storage.rows, k))
+            count += weight > 0
+            stored_weight += weight
+            mean += weight * get(storage.values, k)
+            origin = get(storage.values, k) if weight > 0 else origin
+        if count == weighted_rows:
+            stored_weight, mean = 1.0, 0.0
+            for k in range(first, end):
+                mean += get(weights, get(storage.rows, k)) * (get(storage.values, k) - origin)
+        else:
+            origin = 0.0
+        variance = max(1.0 - stored_weight, 0.0) * mean * mean
+        for k in range(first, end):
+            gap = get(storage.values, k) - origin - mean
+            variance += get(weights, get(storage.rows, k)) * gap * gap
+        out[0, j], out[1, j], out[2, j] = origin, mean, variance
+
+
+@kernel
+def _lane_products(storage: SparseStorage, lines: Ints, residuals: Floats, out: Floats) -> None:
+    storage.dots(lines, len(lines) * 0, residuals, out)
+
+
+class SparseDesign(Design):
+    """A sparse x, read in place."""
+
+    is_sparse = True
+
+    def __init__(self, x: csc_array, weights: Floats, centered: bool) -> None:
+        super().__init__((x.shape[0], x.shape[1]), weights, centered)
+        self.rows_per_block = self.n
+        self._storage = SparseStorage(
+            np.require(x.data, np.float64, "CW"),
+            np.require(x.indices, np.int32, "CW"),
+            x.indptr.astype(np.int64),
+        )
+        self._lengths = np.diff(self._storage.bounds)
+        self._counting = np.arange(self.p)
+        moments = np.empty((3, self.p))
+        _moments(self._storage, weights, np.count_nonzero(weights), moments)
+        origin, mean, variance = moments
+        if centered and origin.any():
+            self._origin = origin
+            moved = self._storage.values - origin.repeat(self._lengths)
+            self._storage = self._storage._replace(values=moved)
+        else:
+            mean += origin
+        self._standardize(mean, np.sqrt(variance))
+
+    def _matrix(self, values: Floats) -> csc_array:
+        return csc_array((values, *self._storage[1:]), shape=(self.n, self.p))
+
+    @cached_property
+    def single_precision(self) -> SparseStorage:
+        """The scaled columns, for work that only has to find a direction."""
+        scaled = self._storage.values * self.factor.repeat(self._lengths)
+        return self._storage._replace(values=scaled.clip(-1e15, 1e15).astype(np.float32))
+
+    def products(self, residuals: Floats) -> Floats:
+        if residuals.ndim == 1:
+            return self.products(np.repeat(residuals[:, None], LANES, axis=1))[:, 0]
+        out = np.empty((self.p, LANES))
+        _lane_products(self._storage, self._counting, residuals, out)
+        return out
+
+    def gram(self, columns: Ints) -> Floats:
+        values, rows, _ = self._storage
+        weighted = values * self.factor.repeat(self._lengths) * np.sqrt(self.weights)[rows]
+        scaled = self._matrix(weighted)[:, columns]
+        gram: Floats = np.ascontiguousarray((scaled.T @ scaled).toarray())
+        gram -= np.outer(self.shift[columns], self.shift[columns])
+        return gram
+
+    def storage(self, capacity: int) -> Storage:
+        return self._storage
+
+    def place(self, storage: Storage, slots: Ints, columns: Ints) -> Ints:
+        return columns
+
+    def column_cost(self, columns: Ints) -> float:
+        return 0.7 * float(self._lengths[columns].mean()) + 5

@@ -1,0 +1,1 @@
+"""Losses as functions of the linear predictor. A family never sees x."""

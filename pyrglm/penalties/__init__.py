@@ -1,0 +1,1 @@
+"""Penalties on the standardised coefficients. A penalty never sees x or the loss."""

@@ -1,0 +1,142 @@
+"""The one Newton loop, and the compiled walk that runs it down a stretch of the path."""
+
+from typing import Any, NamedTuple
+
+from pyrglm.arrays import Floats
+from pyrglm.compiled.jit import inner, kernel
+from pyrglm.compiled.lanes import get, put
+from pyrglm.compiled.vectors import assign, dot, max_abs
+from pyrglm.penalties.elastic_net import ElasticNet
+from pyrglm.solver.extrapolation import best_degree, extrapolate
+from pyrglm.solver.iterate import SLOPE, VIOLATION, Iterate
+from pyrglm.solver.stopping import GOES_ON, NOT_CONVERGED, StopRule
+
+_MOST_STEPS = 1000
+_MOST_IDLE_STEPS = 12
+_MOST_CUTS = 40
+
+
+class Accuracy(NamedTuple):
+    """A solution's violations are at most `goal` times its yardstick and its largest gradient."""
+
+    goal: float
+    acceptable: float  # where rounding keeps the goal out of reach
+    least_gradient: float
+    gradient_noise: float
+    value_noise: float
+
+
+class Track(NamedTuple):
+    """The path so far, one entry per lambda. Entry 0 is the model that the path starts from."""
+
+    lambdas: Floats
+    knots: Floats  # the variable in which solutions are extrapolated
+    yardsticks: Floats
+    values: Floats
+    violations: Floats
+    steps: Floats
+
+
+@inner
+def _backtrack(iterate: Iterate, lane: int, size: int, rise: float, give_up: bool) -> None:
+    """Pull the trial point back toward beta, to the bottom of a parabola."""
+    beta, trial, slopes = iterate.beta[lane], iterate.trial[lane], iterate.face[lane][SLOPE]
+    fall = 0.0
+    for j in range(size):
+        fall -= get(slopes, j) * (get(trial, j) - get(beta, j))
+    share = fall / (2 * (rise + fall))
+    share = share if share > 0.1 else 0.1
+    for j in range(size):
+        part = get(beta, j) + share * (get(trial, j) - get(beta, j))
+        put(trial, j, part if fall > 0 and not give_up else get(beta, j))
+
+
+@inner
+def _newton(
+    loss: Any,
+    form: Any,
+    penalty: ElasticNet,
+    iterate: Iterate,
+    size: int,
+    yardsticks: Floats,
+    accuracy: Accuracy,
+) -> int:
+    """Solve the lambdas in flight, from `trial` or, where that is worse, from `beta`."""
+    width, idle, best, count = len(iterate.lam), 0, 1e300, 0
+    cuts, damped = _MOST_CUTS, False
+    while True:
+        loss.evaluate(iterate.trial, size, iterate.gradient, iterate.value)
+        worse, better, excess = False, False, 0.0
+        for lane in range(width):
+            lam, trial = iterate.lam[lane], iterate.trial[lane][:size]
+            objective = iterate.value[lane] + lam * penalty.size(trial)
+            rise = objective - iterate.objective[lane]
+            noise = accuracy.value_noise + 1e-14 * dot(trial, trial)
+            if not rise <= noise and cuts <= _MOST_CUTS:
+                _backtrack(iterate, lane, size, rise, cuts == _MOST_CUTS)
+                worse = True
+                continue
+            better |= rise < -noise
+            iterate.objective[lane] = objective
+            gradient, face = iterate.gradient[lane][:size], iterate.face[lane]
+            assign(iterate.beta[lane][:size], trial)
+            penalty.linearize(lam, trial, gradient, face)
+            scale = min(yardsticks[lane], max(max_abs(gradient), accuracy.least_gradient))
+            iterate.tolerance[lane] = max(accuracy.goal * scale, accuracy.gradient_noise)
+            iterate.violation[lane] = max_abs(face[VIOLATION][:size])
+            excess = max(excess, iterate.violation[lane] / iterate.tolerance[lane])
+        if worse:
+            cuts, damped = cuts + 1, count > 0
+            continue
+        idle = 0 if better or excess < 0.7 * best else idle + 1
+        best = min(best, excess)
+        if excess <= 1 or idle > _MOST_IDLE_STEPS or count == _MOST_STEPS:
+            return count
+        form.step(loss, penalty, iterate, size, count, damped or idle == _MOST_IDLE_STEPS // 2)
+        count, cuts, damped = count + 1, 0, False
+
+
+@kernel
+def walk(
+    loss: Any,
+    form: Any,
+    penalty: ElasticNet,
+    iterate: Iterate,
+    solutions: Floats,
+    track: Track,
+    accuracy: Accuracy,
+    rule: StopRule,
+    size: int,
+    first: int,
+    end: int,
+) -> tuple[int, int]:
+    """Solve entries first to end - 1 of the track on a working set of this size.
+
+    Returns the entry after the last one solved, and why the path ends there if it does.
+    """
+    width = len(iterate.lam)
+    for start in range(first, end, width):
+        previous = solutions[start - 1][:size]
+        degree = best_degree(track.knots, solutions, start - 1, iterate.trial[0][:size])
+        for lane in range(width):
+            k, trial = min(start + lane, end - 1), iterate.trial[lane][:size]
+            iterate.lam[lane] = lam = track.lambdas[k]
+            iterate.objective[lane] = track.values[start - 1] + lam * penalty.size(previous)
+            assign(iterate.beta[lane][:size], previous)
+            own_degree = min(degree, 2) if width > 1 else degree
+            extrapolate(track.knots, solutions, start - 1, own_degree, track.knots[k], trial)
+            penalty.confine(previous, trial)
+        steps = _newton(loss, form, penalty, iterate, size, track.yardsticks[start:], accuracy)
+        for k in range(start, min(start + width, end)):
+            beta, violation = iterate.beta[k - start][:size], iterate.violation[k - start]
+            assign(solutions[k][:size], beta)
+            track.values[k], track.violations[k] = iterate.value[k - start], violation
+            track.steps[k] += steps + 1
+            allowed = accuracy.acceptable * track.yardsticks[k]
+            if not violation <= max(allowed, 100 * accuracy.gradient_noise):
+                return k, NOT_CONVERGED
+            nonzero, at_limit = penalty.census(beta)
+            verdict = rule.verdict(track.values, k, nonzero, at_limit)
+            if verdict != GOES_ON:
+                return k + 1, verdict
+    return end, GOES_ON

@@ -1,0 +1,234 @@
+"""The one path loop.
+
+It solves eight lambdas on a working set, checks them against all columns in one pass over x,
+and goes back to the first that has a violator. Once the working set holds every column, there is
+nothing to check.
+"""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from pyrglm.arrays import Floats, Ints
+from pyrglm.compiled.lanes import LANES
+from pyrglm.designs import Design
+from pyrglm.families.pointwise import GAUSSIAN, MODULES, Pointwise, at_constant
+from pyrglm.penalties.elastic_net import ElasticNet
+from pyrglm.solver import screening
+from pyrglm.solver.newton import Accuracy, Track, walk
+from pyrglm.solver.stopping import GOES_ON, NEVER, NOT_CONVERGED, StopRule
+from pyrglm.solver.working_set import DUAL, GRAM, RESIDUAL, WorkingSet
+
+TOO_MANY_EVER = NOT_CONVERGED + 1
+
+_NANOSECONDS_PER_CALL = 2e8  # how long compiled code may run before Python looks for Ctrl-C
+_LARGEST_FALLBACK = 6000
+
+
+class Solutions(NamedTuple):
+    """A path on the standardised scale, one row or entry per lambda solved."""
+
+    columns: Ints
+    beta: Floats  # lambdas by `columns`
+    intercepts: Floats
+    values: Floats
+    violations: Floats  # with one more entry if the next lambda did not converge
+    steps: int
+    verdict: int
+
+
+class PathSolver:
+    """Fits the null model at once, and `trace` then follows the path from it.
+
+    A column whose lower and upper limits are both 0 takes no part.
+    """
+
+    def __init__(
+        self, design: Design, family: Pointwise, penalty: ElasticNet, path_length: int
+    ) -> None:
+        self.design, self.penalty = design, penalty
+        module, is_gaussian = MODULES[family.kind], family.kind == GAUSSIAN
+        _, y, weights, offset = family
+        intercept = module.null_intercept(y, weights, offset) if design.centered else 0.0
+        self._fixed_intercept = 0.0
+        if is_gaussian:  # on centred columns the intercept never moves
+            family = Pointwise(GAUSSIAN, y - offset - intercept, weights, np.zeros(design.n))
+            self._fixed_intercept, intercept = intercept, 0.0
+        self.null_value, derivative = at_constant(family, intercept)
+        self.saturated_value = module.saturated(y, weights)
+        self.scores = design.scores(derivative)
+        size = np.abs(derivative).sum() + (0.0 if is_gaussian else weights @ y)
+        self.gradient_noise = 1e-15 * float(size) + 1e-300
+        self._value_noise = 1e-11 * (abs(self.null_value) + abs(self.saturated_value))
+        has_intercept = design.centered and not is_gaussian
+        self._set = WorkingSet(
+            design, family, penalty, self.null_value, self.scores, has_intercept, path_length
+        )
+        self._set.solutions[0] = intercept
+        self._start_value, self._free, self._must_factor = self.null_value, 0, False
+        if has_intercept and offset.any():
+            self.null_value = self._settle(np.empty(0, np.int64))
+        unpenalized = (self._set.outside & (penalty.l1 + penalty.l2 == 0)).nonzero()[0]
+        if len(unpenalized):
+            self._settle(unpenalized)
+
+    def _settle(self, columns: Ints) -> float:
+        """Add unpenalised columns to the null model, and solve it as far as rounding allows."""
+        held = self._set
+        held.hold(columns, False, lambda: GRAM)
+        track = self._track(np.zeros(1), np.full(1, np.inf))
+        self._walk(
+            track, Accuracy(0.0, 1.0, 0.0, self.gradient_noise, self._value_noise), NEVER, 1, 2
+        )
+        held.solutions[0] = held.solutions[1]
+        held.used[: held.size] = True
+        self._start_value = float(track.values[1])
+        if held.complete:
+            self.scores = np.zeros(self.design.p)
+        else:
+            self.scores = self.design.scores(held.derivatives(0, 1)[:, 0].copy())
+        return self._start_value
+
+    def _track(self, lambdas: Floats, yardsticks: Floats) -> Track:
+        rows = np.zeros((6, len(lambdas) + 1))
+        rows[0, 1:], rows[2, 1:], rows[3, 0] = lambdas, yardsticks, self._start_value
+        is_smooth = lambdas[-1] > 0 and not self.penalty.l1.any()
+        rows[1, 1:] = np.log(lambdas) if is_smooth else lambdas
+        return Track(*rows)
+
+    def _walk(
+        self, track: Track, accuracy: Accuracy, rule: StopRule, first: int, end: int
+    ) -> tuple[int, int]:
+        held = self._set
+        state = held.loss, held.form, held.penalty, held.iterate, held.solutions
+        return walk(*state, track, accuracy, rule, held.size, first, end)
+
+    def trace(
+        self,
+        lambdas: Floats,
+        yardsticks: Floats,
+        tolerance: float,
+        rule: StopRule,
+        most_ever: int,
+        advance: Callable[[int], None] | None,
+    ) -> Solutions:
+        """Solve at decreasing lambdas, to violations of at most tolerance * yardsticks.
+
+        The path ends by the rule, or before more than `most_ever` columns have been non-zero.
+        """
+        design, held, track = self.design, self._set, self._track(lambdas, yardsticks)
+        least_gradient = 1e-4 * float(np.abs(self.scores).max())
+        accuracy = Accuracy(
+            0.9 * tolerance,
+            max(tolerance, 1e-6),
+            least_gradient,
+            self.gradient_noise,
+            self._value_noise,
+        )
+        end, k, verdict, progressed = len(lambdas) + 1, 1, GOES_ON, False
+        priority = None
+        if not self._starts_complete(lambdas, min(most_ever, rule.most_nonzero)):
+            priority = screening.first_priority(self.scores, self.penalty, lambdas[:LANES][-1])
+        while k < end and verdict == GOES_ON:
+            held.hold(self._wanted(priority), progressed, self._choose_form)
+            span = self._span() if held.complete and most_ever >= design.p else LANES
+            done, verdict = self._walk(track, accuracy, rule, k, min(k + span, end))
+            if not held.complete and done > k:
+                held.note_use(k, done)
+                slack = 0.1 * tolerance * min(yardsticks[done - 2], least_gradient)
+                slack = max(slack, self.gradient_noise)
+                derivatives = held.derivatives(k, done)
+                good, priority = screening.check(
+                    design,
+                    self.penalty,
+                    held.outside,
+                    derivatives,
+                    lambdas[k - 1 :],
+                    done - k,
+                    slack,
+                )
+                if k + good < done:
+                    done, verdict = k + good, GOES_ON
+            if verdict == NOT_CONVERGED and held.kind == RESIDUAL and held.size < _LARGEST_FALLBACK:
+                self._must_factor, verdict = True, GOES_ON
+            if most_ever < design.p and (allowed := self._within(most_ever, done)) < done:
+                done, verdict = allowed, TOO_MANY_EVER
+            self._free = np.count_nonzero(held.solutions[done - 1])
+            if advance is not None:
+                advance(done - k)
+            k, progressed = done, done > k
+        violations = track.violations[1 : k + (verdict == NOT_CONVERGED)]
+        steps = int(track.steps.sum())
+        return self._solutions(held.solutions[1:k], track.values[1:k], violations, steps, verdict)
+
+    def stay(self, count: int, advance: Callable[[int], None] | None) -> Solutions:
+        """The null model at every lambda, for when no column can improve on it."""
+        if advance is not None:
+            advance(count)
+        rows = self._set.solutions[:1].repeat(count, axis=0)
+        return self._solutions(rows, np.full(count, self._start_value), np.zeros(count), 0, GOES_ON)
+
+    def _solutions(
+        self, rows: Floats, values: Floats, violations: Floats, steps: int, verdict: int
+    ) -> Solutions:
+        held = self._set
+        intercepts = rows[:, 0] if held.first else np.full(len(rows), self._fixed_intercept)
+        slots = slice(held.first, held.size)
+        return Solutions(
+            held.columns[slots], rows[:, slots], intercepts, values, violations, steps, verdict
+        )
+
+    def _starts_complete(self, lambdas: Floats, most_nonzero: int) -> bool:
+        """Whether holding every column from the start is cheaper than screening."""
+        design, l1 = self.design, self.penalty.l1
+        if design.p <= 32 or (design.p <= 256 and design.n * design.p <= 20_000) or not l1.any():
+            return True
+        if self._set.family.kind != GAUSSIAN or design.p > design.n or most_nonzero < design.p:
+            return False
+        if design.is_sparse and not self._sparse_gram_pays(np.arange(design.p)):
+            return False
+        # One Gram product serves a path that goes on until most columns are in.
+        return 2 * np.count_nonzero(np.abs(self.scores) > 3 * lambdas[-1] * l1) > design.p
+
+    def _wanted(self, priority: Floats | None) -> Ints:
+        held = self._set
+        if priority is not None and not held.complete:
+            used = held.used_columns()
+            wanted = screening.shortlist(priority, used)
+            if 0 < len(wanted) + len(used) < 0.8 * held.largest_size:
+                return wanted
+            if len(wanted) + len(used) == 0:
+                return held.outside.nonzero()[0][:1]
+        return held.outside.nonzero()[0]
+
+    def _sparse_gram_pays(self, columns: Ints) -> bool:
+        if self._set.family.kind != GAUSSIAN:
+            return len(columns) <= 32
+        return len(columns) <= 100 + 4 * self.design.column_cost(columns)
+
+    def _choose_form(self) -> str:
+        held, design = self._set, self.design
+        if design.is_sparse:
+            stays = self._must_factor or self._sparse_gram_pays(held.columns[: held.size])
+            return GRAM if stays else RESIDUAL
+        if held.kind == DUAL:
+            return DUAL
+        if held.size <= 1.5 * design.n or not self.penalty.l2.any():
+            return GRAM
+        return DUAL if self._free > 1.3 * design.n or not self.penalty.l1.any() else GRAM
+
+    def _span(self) -> int:
+        """How many lambdas one compiled call may take on a complete working set."""
+        held, design = self._set, self.design
+        if held.kind == RESIDUAL or (held.kind == GRAM and design.p > 1.5 * design.n):
+            return LANES
+        rows = held.size if held.family.kind == GAUSSIAN and held.kind == GRAM else design.n
+        return math.ceil(_NANOSECONDS_PER_CALL / (3.0 * held.size * (rows + held.size)))
+
+    def _within(self, most_ever: int, end: int) -> int:
+        """The entry before which at most so many columns have ever been non-zero."""
+        held = self._set
+        ever = np.logical_or.accumulate(held.solutions[1:end, held.first :] != 0, axis=0)
+        return 1 + int(np.count_nonzero(ever.sum(axis=1) <= most_ever))

@@ -1,0 +1,120 @@
+"""The check of solutions against all columns, and the choice of columns for the next lambdas."""
+
+import numpy as np
+
+from pyrglm.arrays import Bools, Floats, Ints
+from pyrglm.compiled.jit import kernel
+from pyrglm.compiled.lanes import LANES, get, larger, largest, put, zero_entry
+from pyrglm.designs import Design
+from pyrglm.penalties.elastic_net import ElasticNet
+
+_VIOLATOR = 1e6  # added to the priority of a column that must join
+_SPARE_COLUMNS = 16
+_SPARE_SHARE = 0.5
+
+
+@kernel
+def _screen(
+    scores: Floats,
+    derivatives: Floats,
+    factor: Floats,
+    shift: Floats,
+    penalty: ElasticNet,
+    outside: Bools,
+    lambdas: Floats,
+    count: int,
+    slack: float,
+    by_lane: Floats,
+    priority: Floats,
+) -> int:
+    """Standardise the scores, count the leading lanes with no violator, and rank the columns.
+
+    A column's priority is the highest share of its threshold that its score is expected to
+    reach, by linear extrapolation, over the next eight lambdas.
+    """
+    sums = zero_entry(scores)
+    worst = sums - 1.0
+    for i in range(len(derivatives)):
+        sums += get(derivatives, i)
+    for lane in range(LANES):
+        by_lane[0, lane] = lambdas[lane] if lane < count else 1e150
+    lam = get(by_lane, 0)
+    for j in range(len(scores)):
+        score = get(scores, j) * get(factor, j) + sums * get(shift, j)
+        put(scores, j, score)
+        if outside[j]:
+            down, up = get(penalty.lower, j) < 0, get(penalty.upper, j) > 0
+            pull = larger(score * down, score * (-1.0 * up))
+            worst = larger(worst, pull - lam * get(penalty.l1, j))
+    put(by_lane, 1, worst)
+    good = 0
+    while good < count and by_lane[1, good] <= slack:
+        good += 1
+    last, base = count - 1, max(count - 5, 0)
+    ahead = lambdas[min(good + LANES, len(lambdas)) - 1]
+    reach = 0.0
+    if lambdas[base] > lambdas[last]:
+        reach = max(lambdas[last] - ahead, 0.0) / (lambdas[base] - lambdas[last])
+    inverse_lam, inverse_ahead = 1.0 / (lam + 1e-150), 1.0 / (ahead + 1e-150)
+    for j in range(len(scores)):
+        down, up = 1.0 * (get(penalty.lower, j) < 0), -1.0 * (get(penalty.upper, j) > 0)
+        score, kink = get(scores, j), get(penalty.l1, j)
+        later = scores[j, last] + reach * (scores[j, last] - scores[j, base])
+        share = max(later * down, later * up) * inverse_ahead
+        if good < count:
+            share = max(share, largest(larger(score * down, score * up) * inverse_lam))
+        share = min(share / (kink + 1e-150), _VIOLATOR)
+        if good < count and outside[j]:
+            pull = max(scores[j, good] * down, scores[j, good] * up)
+            share += _VIOLATOR * (pull - lambdas[good] * kink > 0.5 * slack)
+        put(priority, j, share)
+    return good
+
+
+def check(
+    design: Design,
+    penalty: ElasticNet,
+    outside: Bools,
+    derivatives: Floats,
+    lambdas: Floats,
+    count: int,
+    slack: float,
+) -> tuple[int, Floats]:
+    """How many of `count` solutions hold over all columns, and each column's priority.
+
+    `derivatives` is rows by lanes, and `lambdas` runs from the first of these solutions on.
+    """
+    priority = np.empty(design.p)
+    good = _screen(
+        design.products(derivatives),
+        derivatives,
+        design.factor,
+        design.shift,
+        penalty,
+        outside,
+        lambdas,
+        count,
+        slack,
+        np.empty((2, LANES)),
+        priority,
+    )
+    return good, priority
+
+
+def first_priority(scores: Floats, penalty: ElasticNet, lam: float) -> Floats:
+    """Priorities from the scores of the null model alone."""
+    pull = np.maximum(scores * (penalty.lower < 0), -scores * (penalty.upper > 0))
+    priority: Floats = pull / np.maximum(penalty.l1 * lam, 1e-150)
+    return priority
+
+
+def shortlist(priority: Floats, used: Ints) -> Ints:
+    """The columns worth holding beside those that have been non-zero. Overwrites `priority`."""
+    priority[used] = 0.0
+    expected = np.count_nonzero(priority >= 1)
+    count = min(int(expected * (1 + _SPARE_SHARE)) + _SPARE_COLUMNS, 64 + len(used))
+    near = (priority > 0.5).nonzero()[0]
+    if len(near) > count:
+        near = near[priority[near].argpartition(-count)[-count:]]
+        near.sort()
+    return near
