@@ -7,8 +7,9 @@ import numpy as np
 from scipy.sparse import csc_array, csr_array, hstack
 
 from pyrglm.arrays import Floats, Ints, Matrix
+from pyrglm.selection.cross_validation import Predictor
 
-_BLOCK = 1 << 16  # numbers in a block of rows or of predictions; it stays in the cache
+_BLOCK = 1 << 15  # numbers in a block of rows or of predictions; it stays in the cache
 _MIN_BLOCK_ROWS = 16
 _SPARSE_BLOCK = 1 << 18  # stored entries copied at a time
 
@@ -19,6 +20,14 @@ class Blend(NamedTuple):
     left: Ints
     right: Ints
     share: Floats
+
+    def apply(self, by_solution: Floats) -> Floats:
+        """Blend anything that is linear in the solutions, which run along its last axis."""
+        start, blended = by_solution[..., self.left], by_solution[..., self.right]
+        blended -= start
+        blended *= self.share
+        blended += start
+        return blended
 
 
 def interpolate(lambdas: Floats, s: Floats) -> Blend:
@@ -42,25 +51,19 @@ class Coefficients(NamedTuple):
     values: Floats  # those columns by solutions
 
     @classmethod
-    def from_path(cls, a0: Floats, beta: csc_array, blend: Blend | None) -> "Coefficients":
-        used = np.zeros(beta.shape[0], dtype=bool)
-        used[beta.indices] = True
-        columns = used.nonzero()[0]
-        values = np.zeros((len(a0), len(columns)))
-        solutions = np.arange(len(a0)).repeat(beta.indptr[1:] - beta.indptr[:-1])
-        values[solutions, (used.cumsum() - 1)[beta.indices]] = beta.data
-        if blend is not None:
-            left, right, share = blend
-            a0 = a0[left] + share * (a0[right] - a0[left])
-            start = values[left]
-            values = values[right]
-            values -= start
-            values *= share[:, None]
-            values += start
-        return cls(a0, columns, values.T)
+    def from_path(cls, a0: Floats, beta: csc_array) -> "Coefficients":
+        p, stored = beta.shape[0], len(beta.data)
+        if stored == p * len(a0) and beta.has_sorted_indices:  # ridge: dense already
+            return cls(a0, np.arange(p), beta.data.reshape(len(a0), p).T)
+        if p * len(a0) <= max(_BLOCK // 4, 2 * stored):  # small, or mostly filled
+            values = beta.toarray(order="F")
+            columns = np.nonzero(values.any(axis=1))[0]
+            return cls(a0, columns, values if len(columns) == p else values[columns])
+        columns = np.flatnonzero(np.bincount(beta.indices))
+        return cls(a0, columns, beta[columns].toarray(order="F"))
 
-    def select(self, solutions: slice) -> "Coefficients":
-        return Coefficients(self.a0[solutions], self.columns, self.values[:, solutions])
+    def blended(self, blend: Blend) -> "Coefficients":
+        return Coefficients(blend.apply(self.a0), self.columns, blend.apply(self.values))
 
     def linear_predictor(self, x: Matrix, offset: Floats | None) -> Floats:
         """Rows of x by solutions."""
@@ -76,7 +79,18 @@ class Coefficients(NamedTuple):
             eta += offset[:, None]
         return eta
 
-    def predict_rows(
+    def predictor(self, x: Matrix, offset: Floats | None, blend: Blend) -> Predictor:
+        """For held-out rows. It blends the coefficients or the predictions, whichever are fewer."""
+
+        def predict(rows: Ints, at: slice) -> Iterator[tuple[Ints, Floats]]:
+            part = Blend(blend.left[at], blend.right[at], blend.share[at])
+            if len(self.columns) < len(rows):
+                return self.blended(part)._predict_rows(x, offset, rows)
+            return ((block, part.apply(eta)) for block, eta in self._predict_rows(x, offset, rows))
+
+        return predict
+
+    def _predict_rows(
         self, x: Matrix, offset: Floats | None, rows: Ints
     ) -> Iterator[tuple[Ints, Floats]]:
         """Blocks of `rows`, each with its linear predictor. x is never copied whole."""

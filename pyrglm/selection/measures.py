@@ -42,8 +42,15 @@ def _poisson_mean(eta: Floats) -> Floats:
 
 
 def _binomial_deviance(y: Floats, eta: Floats) -> Floats:
-    eta = np.minimum(np.maximum(eta, -_LOGIT_LIMIT), _LOGIT_LIMIT)
-    return 2 * (np.log(1 + np.exp(eta)) - y * eta + (_x_log_x(y) + _x_log_x(1 - y)))
+    eta = eta.clip(-_LOGIT_LIMIT, _LOGIT_LIMIT)
+    loss = np.exp(eta)  # in place from here: temporaries would cost more than the logarithm
+    loss += 1.0
+    np.log(loss, out=loss)
+    eta *= y
+    loss -= eta
+    loss += _x_log_x(y) + _x_log_x(1.0 - y)
+    loss *= 2.0
+    return loss
 
 
 def _poisson_deviance(y: Floats, eta: Floats) -> Floats:

@@ -14,7 +14,6 @@ from pyrglm.models.glmnet.cv_result import CvGlmnetFit
 from pyrglm.models.glmnet.fit import glmnet
 from pyrglm.models.glmnet.fold_fits import FoldFits
 from pyrglm.models.glmnet.outcome import (
-    blas_count,
     is_cut_short,
     path_length,
     thread_count,
@@ -119,7 +118,7 @@ def cv_glmnet(
     problem = request.problem
     require_same_index(x=x, y=y, weights=weights, offset=offset, foldid=foldid, stratify=stratify)
     flag(parallel, "parallel")
-    keep, threads = flag(keep, "keep"), thread_count(n_jobs)
+    keep = flag(keep, "keep")
     strata = problem.y if request.response.totals is None else problem.y.round()
     folds = make_folds(problem.x, strata, nfolds, foldid, seed, stratify)
     labels = fold_labels(folds, len(problem.y)) if keep else None
@@ -127,9 +126,9 @@ def cv_glmnet(
     fits = FoldFits(request, folds, _read_alignment(alignment, request))
 
     steps = path_length(problem)
-    fold_threads = min(threads, len(folds)) if problem.x.size >= _THREADED_FOLDS_FROM else 1
+    fold_threads = min(thread_count(n_jobs, problem.x, _THREADED_FOLDS_FROM), len(folds))
     with Progress("cv_glmnet", steps * (len(folds) + 1), request.progress) as bar:
-        with blas_threads(blas_count(problem, threads)):
+        with blas_threads(thread_count(n_jobs, problem.x)):
             path = fits.fit_all_rows(bar.advance)
         bar.advance(steps - len(path.lambda_))
         scoring = _scoring(request, type_measure, len(path.lambda_), grouped, keep)

@@ -53,11 +53,9 @@ class FoldFits:
             blend = interpolate(path.lambda_, self._lambdas)
         else:
             blend = by_position(len(path.lambda_), len(self._lambdas))
-        solutions = Coefficients.from_path(path.a0, path.beta, blend)
-        return (
-            lambda rows, at: solutions.select(at).predict_rows(problem.x, problem.offset, rows),
-            (subject, path) if is_cut_short(path) else None,
-        )
+        solutions = Coefficients.from_path(path.a0, path.beta)
+        predictor = solutions.predictor(problem.x, problem.offset, blend)
+        return predictor, (subject, path) if is_cut_short(path) else None
 
     def _weights(self, fold: Fold) -> Floats:
         weights = self._request.problem.weights.copy()

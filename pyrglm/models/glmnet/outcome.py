@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 
+from pyrglm.arrays import Matrix
 from pyrglm.designs import NonFiniteError
 from pyrglm.inputs.frames import Names
 from pyrglm.inputs.matrices import any_column_varies
@@ -19,14 +20,11 @@ from pyrglm.warn import ConvergenceWarning, warn
 _THREADED_BLAS_FROM = 200_000  # stored values of x
 
 
-def thread_count(n_jobs: int | None) -> int:
+def thread_count(n_jobs: int | None, x: Matrix, worthwhile_from: int = _THREADED_BLAS_FROM) -> int:
+    """The threads to use: one, unless x stores enough values for more to pay."""
     if n_jobs is not None and not (n_jobs := whole_number(n_jobs, "n_jobs", -math.inf)):
         raise ValueError("n_jobs must not be 0; use 1 for a single thread, or -1 for all cores.")
-    return resolve_n_jobs(n_jobs)
-
-
-def blas_count(problem: GlmnetProblem, threads: int) -> int:
-    return threads if problem.x.size >= _THREADED_BLAS_FROM else 1
+    return resolve_n_jobs(n_jobs) if x.size >= worthwhile_from else 1
 
 
 def path_length(problem: GlmnetProblem) -> int:
@@ -38,9 +36,8 @@ def fit_path(
     problem: GlmnetProblem, columns: Names | None, progress: bool | None, n_jobs: int | None
 ) -> GlmnetPath:
     """One fit, from the outermost call: with its bar, its threads, its errors and its warning."""
-    threads = thread_count(n_jobs)
     with (
-        blas_threads(blas_count(problem, threads)),
+        blas_threads(thread_count(n_jobs, problem.x)),
         Progress("glmnet", path_length(problem), progress) as bar,
     ):
         path = solve_checked(lambda: solve_path(problem, bar.advance), problem, columns)

@@ -88,8 +88,8 @@ def require_fit_exists(problem: GlmnetProblem, response: Response) -> None:
 
 def _check_options(arguments: Mapping[str, Any]) -> None:
     for name, choices in _INERT_CHOICES.items():
-        if arguments[name] is not None:
-            choice(arguments[name], name, choices)
+        if (value := arguments[name]) is not None and value not in choices:
+            choice(value, name, choices)
     flag(arguments["standardize_response"], "standardize_response")
     if flag(arguments["relax"], "relax"):
         raise NotImplementedError("relax=True is not supported.")

@@ -82,14 +82,14 @@ def _read_class_counts(y: Any, n: int) -> Response:
 
 def _lacks_class(response: Response, weights: Floats) -> str | None:
     assert response.classnames is not None
-    for k, shares in enumerate((1 - response.values, response.values)):
-        if not weights @ shares > 0:
+    for k, shares in enumerate((1.0 - response.values, response.values)):
+        if not weights.dot(shares):
             return f"class {response.classnames.tolist()[k]!r}"
     return None
 
 
 def _lacks_events(response: Response, weights: Floats) -> str | None:
-    return None if weights @ response.values > 0 else "a count above zero"
+    return None if weights.dot(response.values) else "a count above zero"
 
 
 def _require_class_sizes(response: Response, problem: GlmnetProblem) -> None:

@@ -266,7 +266,7 @@ class GlmnetFit(FrozenArrays):
         from pyrglm.plots.axes import Titles, lambda_axis
         from pyrglm.plots.path import plot_path
 
-        _, columns, values = Coefficients.from_path(self.a0, self.beta, None)
+        _, columns, values = Coefficients.from_path(self.a0, self.beta)
         if choice(xvar, "xvar", ("lambda", "norm", "dev")) == "lambda":
             axis = lambda_axis(self.lambda_, sign_lambda)
         elif xvar == "norm":
@@ -306,8 +306,8 @@ class GlmnetFit(FrozenArrays):
             path = solve_at(s, self.lambda_, fitted)
         elif s is not None:
             _warn_if_outside(s, self.lambda_)
-        blend = None if s is None else interpolate(path.lambda_, s)
-        return Coefficients.from_path(path.a0, path.beta, blend)
+        solutions = Coefficients.from_path(path.a0, path.beta)
+        return solutions if s is None else solutions.blended(interpolate(path.lambda_, s))
 
     def _new_offset(self, newoffset: ArrayLike | None, n: int) -> Floats | None:
         if not self.offset:
