@@ -1,0 +1,9 @@
+"""Each model's objective, stated in cvxpy from raw data: slow, short and independent.
+
+Nothing here shares code with the native solver, so agreement between the two is evidence.
+"""
+
+from pyrglm.reference.elastic_net import glmnet, glmnet_kkt, glmnet_objective
+from pyrglm.reference.solving import ReferencePath
+
+__all__ = ["ReferencePath", "glmnet", "glmnet_kkt", "glmnet_objective"]

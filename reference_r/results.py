@@ -1,0 +1,42 @@
+"""A fitted R model, seen from Python."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from reference_r.conversion import from_r, r_name
+from reference_r.runtime import defined
+from reference_r.session import call
+
+# The stored call holds the data itself, which would be printed in full.
+_PRINTED = "function(fit) { fit$call <- NULL; capture.output(print(fit)) }"
+
+
+@dataclass(frozen=True)
+class RResult:
+    """An R list with a class. `fit.dev_ratio` is `fit$dev.ratio`; positions in it count from 1."""
+
+    r_object: Any
+    warnings: tuple[str, ...] = ()
+    seconds: float = 0.0  # spent inside R, without the conversion of arguments
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_") or r_name(name) not in self.r_object.names:
+            raise AttributeError(f"R's result has no field {r_name(name)!r}")
+        field = self.r_object.rx2(r_name(name))
+        is_model = "call" in tuple(getattr(field, "names", None) or ())
+        return RResult(field) if is_model else from_r(field)
+
+    def coef(self, **arguments: Any) -> Any:
+        """R's `coef(fit, ...)`."""
+        return call("stats", "coef", self.r_object, **arguments)
+
+    def predict(self, newx: Any = None, **arguments: Any) -> Any:
+        """R's `predict(fit, newx, ...)`."""
+        return call("stats", "predict", self.r_object, newx=newx, **arguments)
+
+    def deviance(self) -> Any:
+        """R's `deviance(fit)`."""
+        return call("stats", "deviance", self.r_object)
+
+    def __str__(self) -> str:
+        return "\n".join(defined(_PRINTED)(self.r_object))

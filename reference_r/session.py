@@ -1,0 +1,63 @@
+"""Calls to any exported R function."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from reference_r.conversion import from_r, r_name, to_r
+from reference_r.runtime import defined, exported
+
+_RUN = """function(f, positional, named) {
+    arguments <- c(positional, named)
+    warnings <- character()
+    note <- function(w) {
+        warnings <<- c(warnings, conditionMessage(w))
+        invokeRestart("muffleWarning")
+    }
+    start <- Sys.time()
+    value <- withCallingHandlers(do.call(f, arguments, quote = TRUE), warning = note)
+    end <- Sys.time()
+    list(value, warnings, as.numeric(end) - as.numeric(start))
+}"""
+
+
+class Outcome(NamedTuple):
+    """An unconverted R value, the warnings it raised, and the time it took inside R."""
+
+    value: Any
+    warnings: tuple[str, ...]
+    seconds: float
+
+
+def run(package: str, name: str, positional: Sequence[Any], named: Mapping[str, Any]) -> Outcome:
+    """Call `package::name`, with `named` spelt as R spells it."""
+    r_list = exported("base", "list")
+    value, warnings, seconds = defined(_RUN)(
+        exported(package, name),
+        r_list(*map(to_r, positional)),
+        r_list(**{key: to_r(item) for key, item in named.items()}),
+    )
+    return Outcome(value, tuple(warnings), seconds[0])
+
+
+def r_arguments(arguments: Mapping[str, Any]) -> dict[str, Any]:
+    """Give snake_case arguments R's names. None leaves an argument at R's default."""
+    return {r_name(name): value for name, value in arguments.items() if value is not None}
+
+
+def call(package: str, name: str, /, *positional: Any, **named: Any) -> Any:
+    """Return `package::name(...)` as Python data.
+
+    >>> call("stats", "quantile", [1, 2, 3], probs=0.5)
+    array([2.])
+    """
+    return from_r(run(package, name, positional, r_arguments(named)).value)
+
+
+def package_version(package: str) -> str:
+    """The installed version, such as "4.1-10". A missing package is an error."""
+    return str(call("base", "getNamespaceVersion", package)[0])
+
+
+def r_version() -> str:
+    """R's own version, such as "4.5.3"."""
+    return package_version("base")
