@@ -14,12 +14,14 @@ from numba.core import types
 from numba.extending import overload_method, register_jitable
 
 from pyrglm.compiled.cache import cache_for
+from pyrglm.compiled.deferred import LinkOnlyCompiler
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Record = TypeVar("Record", bound=type)
 
 # NaN and infinity keep their meaning.
 _OPTIONS = {"fastmath": {"contract", "reassoc", "nsz"}, "error_model": "numpy", "_nrt": False}
+_INNER_OPTIONS = _OPTIONS | {"pipeline_class": LinkOnlyCompiler}
 _methods: dict[str, dict[type, Callable[..., Any]]] = {}
 
 
@@ -32,12 +34,12 @@ def kernel(function: Function) -> Function:
 
 def inner(function: Function) -> Function:
     """Compile a function that only compiled code calls."""
-    return cast(Function, register_jitable(**_OPTIONS)(function))
+    return cast(Function, register_jitable(**_INNER_OPTIONS)(function))
 
 
 def elementary(function: Function) -> Function:
     """Compile a scalar function into its callers' loops, with its arithmetic kept in order."""
-    options = _OPTIONS | {"fastmath": {"contract"}, "forceinline": True}
+    options = _INNER_OPTIONS | {"fastmath": {"contract"}, "forceinline": True}
     return cast(Function, register_jitable(**options)(function))
 
 
@@ -57,7 +59,7 @@ def with_methods(record: Record) -> Record:
 def _register_method(name: str, example: Callable[..., Any]) -> None:
     by_class = _methods[name] = {}
 
-    @overload_method(types.BaseNamedTuple, name, jit_options=_OPTIONS, strict=False)
+    @overload_method(types.BaseNamedTuple, name, jit_options=_INNER_OPTIONS, strict=False)
     @wraps(example)
     def resolve(record: Any, *args: Any) -> Any:
         return by_class.get(record.instance_class)

@@ -40,7 +40,7 @@ class DenseStorage(NamedTuple):
         if self.by_row:
             for t in range(len(lines)):
                 put(spread, get(lines, t), get(coef, t))
-            dot_lines(self.values[start:], self.counting[: len(out)], start * 0, spread, out)
+            dot_lines(self.values[start:], self.counting[: len(out)], 0, spread, out)
         else:
             add_lines(self.values, lines, coef, start, out)
 
@@ -54,7 +54,7 @@ class DenseStorage(NamedTuple):
             spread = self.spread_lanes
         for j in range(len(spread)):
             put(spread, j, 0.0)
-        add_lines(self.values[start:], self.counting[: len(vector)], vector, start * 0, spread)
+        add_lines(self.values[start:], self.counting[: len(vector)], vector, 0, spread)
         for t in range(len(lines)):
             put(out, t, get(spread, get(lines, t)))
 
@@ -94,7 +94,7 @@ def _lane_products(
         for start in range(0, len(out), 512):
             add_lines(values, counting[: len(values)], residuals, start, out[start : start + 512])
     else:
-        dot_lines(values, counting[: len(values)], len(out) * 0, residuals, out)
+        dot_lines(values, counting[: len(values)], 0, residuals, out)
 
 
 @kernel

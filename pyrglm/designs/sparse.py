@@ -80,7 +80,7 @@ def _moments(storage: SparseStorage, weights: Floats, weighted_rows: int, out: F
 
 @kernel
 def _lane_products(storage: SparseStorage, lines: Ints, residuals: Floats, out: Floats) -> None:
-    storage.dots(lines, len(lines) * 0, residuals, out)
+    storage.dots(lines, 0, residuals, out)
 
 
 class SparseDesign(Design):

@@ -45,7 +45,7 @@ class Pointwise(NamedTuple):
 
 @kernel
 def _differentiate(family: Pointwise, eta: Floats, curvature: Floats) -> float:
-    return family.differentiate(len(eta) * 0, eta, curvature)
+    return family.differentiate(0, eta, curvature)
 
 
 def at_constant(family: Pointwise, intercept: float) -> tuple[float, Floats]:

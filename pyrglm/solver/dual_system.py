@@ -74,18 +74,18 @@ class DualSystem(NamedTuple):
             count = min(LANES, len(slots) - first)
             for lane in range(count):
                 slot, column = get(slots, first + lane), gathered[lane]
-                loss.columns.column(slot, n * 0, column)
+                loss.columns.column(slot, 0, column)
                 scale = math.sqrt(abs(self.inverse_ridge[slot]))
                 for i in range(n):
                     put(column, i, get(column, i) * scale)
                     put(vector, i, get(column, i) * get(self.root_curvature, i))
                 if self.scalars[_FACTORED_LAMBDA] != _NOT_FACTORED:
-                    self.factor.update(n * 0, sign, vector)
+                    self.factor.update(0, sign, vector)
             for i in range(n):
                 for lane in range(count):
                     put(self.coef, lane, sign * gathered[lane, i])
                 lines = self.factor.counting[:count]
-                add_lines(frozen(gathered), lines, self.coef, n * 0, self.outer[i][: i + 1])
+                add_lines(frozen(gathered), lines, self.coef, 0, self.outer[i][: i + 1])
 
     def refactor(self, loss: RowLoss, lam: float) -> None:
         n, root, joining = len(self.outer), self.root_curvature, self.factor.joining
@@ -111,7 +111,7 @@ class DualSystem(NamedTuple):
             put(step, j, get(rhs, j) * get(self.inverse_ridge, j) / lam)
             put(self.picked, count, j)
             count += get(self.inverse_ridge, j) != 0
-        loss.columns.predict(step, count * 0, vector)
+        loss.columns.predict(step, 0, vector)
         for i in range(len(vector)):
             put(vector, i, get(vector, i) * get(root, i))
         self.factor.substitute(vector)
@@ -119,7 +119,7 @@ class DualSystem(NamedTuple):
             put(vector, i, get(vector, i) * get(root, i))
         back = self.by_slot[:count]
         clear(back)
-        loss.columns.correlate(self.picked[:count], count * 0, vector, back)
+        loss.columns.correlate(self.picked[:count], 0, vector, back)
         for t in range(count):
             j = get(self.picked, t)
             put(step, j, get(step, j) - get(back, t) * get(self.inverse_ridge, j))
@@ -129,10 +129,10 @@ class DualSystem(NamedTuple):
         clear(opposite)
         for t in range(len(slots)):
             put(opposite, get(slots, t), -get(moves, get(slots, t)))
-        loss.columns.predict(opposite, len(rhs) * 0, vector)
+        loss.columns.predict(opposite, 0, vector)
         for i in range(len(vector)):
             put(vector, i, get(vector, i) * get(self.root_curvature, i) ** 2)
-        loss.columns.correlate(loss.counting[: len(rhs)], len(rhs) * 0, vector, rhs)
+        loss.columns.correlate(loss.counting[: len(rhs)], 0, vector, rhs)
 
     def overheads(self, loss: RowLoss, size: int, free: int) -> tuple[float, float]:
         n = len(self.outer)

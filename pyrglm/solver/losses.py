@@ -33,7 +33,7 @@ class GramLoss(NamedTuple):
             put(self.coef, count, get(beta, j))
             count += get(beta, j) != 0
         assign(gradient, self.null_gradient)
-        add_lines(frozen(self.gram), self.picked[:count], self.coef, count * 0, gradient)
+        add_lines(frozen(self.gram), self.picked[:count], self.coef, 0, gradient)
         values[0] = self.null_value + (dot(beta, gradient) + dot(beta, self.null_gradient)) / 2
 
     def freeze(self) -> bool:
@@ -121,12 +121,12 @@ class LanesLoss(NamedTuple):
         for lane in range(len(betas)):
             for j in range(size):
                 lanes[j, lane] = betas[lane, j]
-        self.columns.predict(lanes, size * 0, derivative)
+        self.columns.predict(lanes, 0, derivative)
         for lane in range(len(betas)):
             for i in range(len(eta)):
                 put(eta, i, derivative[i, lane])
             curvature = self.curvature[min(lane, len(self.curvature) - 1)]
-            values[lane] = self.family.differentiate(size * 0, eta, curvature)
+            values[lane] = self.family.differentiate(0, eta, curvature)
             for i in range(len(eta)):
                 derivative[i, lane] = get(eta, i)
 
@@ -134,7 +134,7 @@ class LanesLoss(NamedTuple):
         self.differentiate(size, betas, values)
         lanes = self.slot_lanes[:size]
         clear(lanes)
-        self.columns.correlate(self.counting[:size], size * 0, self.derivative, lanes)
+        self.columns.correlate(self.counting[:size], 0, self.derivative, lanes)
         for lane in range(len(betas)):
             for j in range(size):
                 gradients[lane, j] = lanes[j, lane]

@@ -99,8 +99,8 @@ class ResidualForm(NamedTuple):
                 self.ridge[j, lane] = ridge * get(penalty.l2, j)
         columns, sums, squares = self.columns, self.descent[:size], self.inverse_diagonal
         clear(sums)
-        columns.correlate(self.counting[:size], size * 0, self.curvature, sums)
-        self.squares.dots(columns.lines[:size], size * 0, self.curvature, squares)
+        columns.correlate(self.counting[:size], 0, self.curvature, sums)
+        self.squares.dots(columns.lines[:size], 0, self.curvature, squares)
         for j in range(size):
             shift, raw = get(columns.shift, j), get(squares, j) * get(columns.factor, j)
             diagonal = larger(raw + (2.0 * get(sums, j) - shift) * shift, 1e-6 * raw)
@@ -132,7 +132,7 @@ class ResidualForm(NamedTuple):
             last_norm = norm + _TINY
             self.advance(size, memory, if_less(0.01 * goal * goal, worst, 1.0, zero))
             clear(gradient)
-            self.columns.correlate(self.counting[:size], size * 0, self.residual, gradient)
+            self.columns.correlate(self.counting[:size], 0, self.residual, gradient)
 
     def advance(self, size: int, memory: Singles, running: Singles) -> None:
         """Take the best step along the conjugate direction, clipped to the box."""
@@ -147,7 +147,7 @@ class ResidualForm(NamedTuple):
             put(direction, j, way)
             fall -= way * get(self.gradient, j)
             bend += way * way * get(self.ridge, j)
-        self.columns.predict(direction, size * 0, self.image)
+        self.columns.predict(direction, 0, self.image)
         for i in range(len(self.image)):
             bend += get(self.curvature, i) * get(self.image, i) * get(self.image, i)
         length = running * larger(fall, zero) / (bend + _TINY)
@@ -159,7 +159,7 @@ class ResidualForm(NamedTuple):
             move = clipped - get(x, j)
             fall -= move * get(self.gradient, j)
             bend += move * move * get(self.ridge, j)
-        self.columns.predict(overshoot, size * 0, self.correction)
+        self.columns.predict(overshoot, 0, self.correction)
         for i in range(len(self.image)):
             change = length * get(self.image, i) + get(self.correction, i)
             weighted = get(self.curvature, i) * change

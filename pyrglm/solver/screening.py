@@ -43,8 +43,8 @@ def _screen(
         score = get(scores, j) * get(factor, j) + sums * get(shift, j)
         put(scores, j, score)
         if outside[j]:
-            down, up = get(penalty.lower, j) < 0, get(penalty.upper, j) > 0
-            pull = larger(score * down, score * (-1.0 * up))
+            down, up = 1.0 * (get(penalty.lower, j) < 0), -1.0 * (get(penalty.upper, j) > 0)
+            pull = larger(score * down, score * up)
             worst = larger(worst, pull - lam * get(penalty.l1, j))
     put(by_lane, 1, worst)
     good = 0
