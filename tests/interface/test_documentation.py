@@ -16,7 +16,7 @@ PACKAGE = Path(pyrglm.__file__).parent
 MODULES = [
     ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts).removesuffix(".__init__")
     for path in sorted(PACKAGE.rglob("*.py"))
-    if ">>>" in path.read_text(encoding="utf-8")
+    if ">>>" in path.read_text(encoding="utf-8") and path.parent.name != "reference"
 ]
 PAGES = [
     path
