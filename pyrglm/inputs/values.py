@@ -57,9 +57,10 @@ def _convert_each(array: np.ndarray, name: str) -> Floats:
             shown = str(item) if isinstance(item, str) else item
             axes = zip(("row", "column"), position, strict=False)
             place = ", ".join(f"{axis} {i}" for axis, i in axes)
+            advice = " Encode text and categories first, for example with pandas.get_dummies."
             raise TypeError(
-                f"{name} must hold numbers, but has {shown!r}{place and ' at ' + place}. "
-                "Encode text and categories first, for example with pandas.get_dummies."
+                f"{name} must hold numbers, but has {shown!r}{place and ' at ' + place}."
+                + (advice if array.ndim == 2 else "")
             )
     return numbers
 

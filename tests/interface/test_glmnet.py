@@ -68,6 +68,12 @@ def test_coef_is_labelled():
     assert_array_equal(fit.predict(type="coefficients"), fit.coef())
 
 
+def test_columns_with_several_levels_keep_their_names():
+    columns = pd.MultiIndex.from_product([["a", "b"], [1, 2, 3]])
+    fit = glmnet(pd.DataFrame(X, columns=columns), Y, lambda_=0.1)
+    assert fit.coef().index.tolist() == ["(Intercept)", *columns]
+
+
 def test_s_interpolates_in_the_order_given():
     fit = glmnet(X, Y, lambda_=[0.1, 0.3, 0.01])
     path = fit.coef().to_numpy()

@@ -52,9 +52,11 @@ def solve_checked(
     """The path on the full data. Faults in x are looked for only once the solver has met one."""
     try:
         path = solve()
-    except NonFiniteError:
+    except NonFiniteError as error:
         require_finite_matrix(problem.x, "x", columns)
-        raise
+        raise ValueError(
+            "x has values so large that their squares overflow; rescale it."
+        ) from error
     require_solutions("The path", path, problem)
     if not len(path.beta.data):
         usable = np.flatnonzero(~problem.excluded)

@@ -140,7 +140,8 @@ class GlmnetFit(FrozenArrays):
         a0, columns, values = self._solutions(lambdas, exact, data)
         table = np.zeros((self.dim[0] + 1, len(a0)))
         table[0], table[columns + 1] = a0, values
-        names = ["(Intercept)", *names_or_default(self.feature_names, self.dim[0])]
+        variables = names_or_default(self.feature_names, self.dim[0])
+        names = pd.Index(["(Intercept)", *variables], tupleize_cols=False)
         if lambdas is None:
             labels = [f"s{k}" for k in range(len(a0))]
         else:
