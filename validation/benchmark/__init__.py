@@ -1,0 +1,1 @@
+"""The race against R and the fastest Python peers: `sh scripts/benchmark`."""

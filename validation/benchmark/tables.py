@@ -1,0 +1,95 @@
+"""The benchmark's results as Markdown."""
+
+import os
+import platform
+import re
+from collections.abc import Iterable, Sequence
+from importlib.metadata import version
+from pathlib import Path
+from statistics import geometric_mean
+
+import reference_r
+from validation.benchmark.memory import MemoryUse
+from validation.benchmark.race import Race, Timing
+
+_PEER_TITLES = {"adelie": "adelie", "sklearn": "scikit-learn"}
+
+
+def race_header(peers: Sequence[str]) -> str:
+    names = [_PEER_TITLES[peer] for peer in peers]
+    return _header("problem", "pyrglm", "R", *names, "against R", "against the best peer")
+
+
+def race_line(race: Race, peers: Sequence[str]) -> str:
+    timings = (race.native, race.r, *(race.peers.get(peer) for peer in peers))
+    against_peers = ""
+    if race.fastest_peer:
+        against_peers = "> " * (race.fastest_peer.kkt is None) + f"{race.against_peers:.1f}x"
+    return _line(race.row.name, *map(_cell, timings), f"{race.against_r:.1f}x", against_peers)
+
+
+def summary(races: Sequence[Race]) -> str:
+    ratios = {
+        "R, every row": [race.against_r for race in races],
+        "R, without the exception": [race.against_r for race in races if not race.row.exception],
+        "the best peer, every row": [race.against_peers for race in races if race.against_peers],
+    }
+    lines = (
+        _line(name, *(f"{figure(values):.1f}x" for figure in (geometric_mean, min, max)))
+        for name, values in ratios.items()
+        if values
+    )
+    return _table(("pyrglm's speed against", "geometric mean", "lowest", "highest"), lines)
+
+
+def start_up_table(seconds: dict[str, float]) -> str:
+    lines = (_line(name, f"{value:.2f}") for name, value in seconds.items())
+    return _table(("new process, gaussian 100 x 20", "seconds"), lines)
+
+
+def memory_table(uses: Sequence[MemoryUse]) -> str:
+    lines = (
+        _line(name, f"{x / 1e6:.0f}", f"{extra / 1e6:.0f}", f"{extra / x:.0%}")
+        for name, x, extra in uses
+    )
+    return _table(("problem", "x (MB)", "peak on top of x (MB)", "share of x"), lines)
+
+
+def machine() -> str:
+    models = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    processor = ", ".join([*models[:1], platform.machine()])
+    packages = ", ".join(f"{name} {version(name)}" for name in ("numpy", "numba", "scikit-learn"))
+    return (
+        f"Measured on one of {os.cpu_count()} cores ({processor})"
+        f" with Python {platform.python_version()}, {packages}, R {reference_r.r_version()} and"
+        f" glmnet {reference_r.package_version('glmnet')}."
+    )
+
+
+def rewrite(page: Path, sections: dict[str, str]) -> None:
+    """Replace what lies between `<!-- name -->` and `<!-- end -->`, for each section."""
+    text = page.read_text()
+    for name, content in sections.items():
+        start = text.index(f"<!-- {name} -->\n") + len(f"<!-- {name} -->\n")
+        text = f"{text[:start]}\n{content}\n\n{text[text.index('<!-- end -->', start) :]}"
+    page.write_text(text)
+
+
+def _cell(timing: Timing | None) -> str:
+    if timing is None:
+        return "no solver"
+    milliseconds = 1000 * timing.seconds
+    time = f"{milliseconds:.3g}" if milliseconds < 100 else f"{milliseconds:.0f}"
+    return f"> {time}" if timing.kkt is None else f"{time} ({timing.kkt:.0e})"
+
+
+def _line(*cells: str) -> str:
+    return f"| {' | '.join(cells)} |"
+
+
+def _header(*titles: str) -> str:
+    return _line(*titles) + "\n" + _line("---", *["---:"] * (len(titles) - 1))
+
+
+def _table(titles: Sequence[str], lines: Iterable[str]) -> str:
+    return "\n".join([_header(*titles), *lines])

@@ -1,0 +1,1 @@
+"""One table of cases, run through pyrglm, cvxpy and live R: `python -m validation.parity`."""

@@ -1,0 +1,41 @@
+"""Check pyrglm against cvxpy and the R of this environment. A missing R is a failure."""
+
+import argparse
+import re
+import sys
+
+from threadpoolctl import threadpool_limits
+
+import reference_r
+from validation.parity import (
+    glmnet_cv,
+    glmnet_methods,
+    glmnet_paths,
+    glmnet_r_faults,
+    r_bridge,
+    random_numbers,
+)
+from validation.parity.report import run_cases
+
+# A new model adds a module here, with a function `cases`.
+SUITES = (r_bridge, random_numbers, glmnet_paths, glmnet_methods, glmnet_cv, glmnet_r_faults)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="python -m validation.parity", description=__doc__)
+    parser.add_argument("pattern", nargs="?", default="", help="regular expression for case names")
+    parser.add_argument("--glmnet", metavar="VERSION", help="fail unless R has this glmnet")
+    arguments = parser.parse_args()
+
+    version = reference_r.package_version("glmnet")
+    print(f"R {reference_r.r_version()}, glmnet {version}\n")
+    if arguments.glmnet not in (None, version):
+        parser.error(f"expected glmnet {arguments.glmnet}")
+    cases = [case for suite in SUITES for case in suite.cases()]
+    chosen = [case for case in cases if re.search(arguments.pattern, case.name)]
+    with threadpool_limits(1):  # the problems are small, and threads only slow them
+        return 0 if run_cases(chosen) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,92 @@
+"""How a glmnet path is compared with the optimality conditions, cvxpy and an expected path."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from pyrglm import reference
+from pyrglm.arrays import Floats
+from validation.parity.gaps import Gap, close, dense, same
+from validation.parity.glmnet_problems import Problem
+from validation.parity.tolerances import Tolerance
+
+# The least value of "the largest coefficient": a whole path can be zero, up to rounding.
+_NEARLY_EMPTY = 1e-3
+
+
+@dataclass(frozen=True)
+class Path:
+    """The numbers of a fit from either language, with beta dense."""
+
+    lambda_: Floats
+    a0: Floats
+    beta: Floats
+    dev_ratio: Floats
+    nulldev: float
+
+    @classmethod
+    def of(cls, fit: Any, steps: Any = slice(None)) -> "Path":
+        fields = (fit.lambda_, fit.a0, fit.beta, fit.dev_ratio)
+        return cls(*(dense(field)[..., steps] for field in fields), np.ravel(fit.nulldev)[0])
+
+    @property
+    def nonzero(self) -> np.ndarray:
+        return abs(self.beta) > 1e-12 * max(abs(self.beta).max(), _NEARLY_EMPTY)
+
+
+def optimality(fit: Any, problem: Problem) -> Iterator[Gap]:
+    data = {
+        name: problem.options[name] for name in ("weights", "offset") if name in problem.options
+    }
+    verified = fit.verify(problem.x, problem.y, **data)["kkt"].to_numpy()
+    yield close(Tolerance.VERIFY, "verify", verified, np.zeros(len(fit.lambda_)), scale=1)
+    kkt = reference.glmnet_kkt(fit, problem.x, problem.y, **problem.objective_options)
+    yield Gap(Tolerance.KKT, "optimality conditions", kkt.max())
+
+
+def against_cvxpy(fit: Any, problem: Problem, points: int = 3) -> Iterator[Gap]:
+    """Compare at `points` lambdas spread over the path, the last among them."""
+    last = len(fit.lambda_) - 1
+    ours = Path.of(fit, np.unique(np.linspace(0, last, points + 1)[1:].astype(int)))
+    exact = reference.glmnet(
+        problem.x, problem.y, lambda_=ours.lambda_, **problem.objective_options
+    )
+    yield from _solutions(ours, exact, problem, Tolerance.COEFFICIENTS_CVXPY, "cvxpy")
+
+
+def against_path(fit: Any, expected: Path, problem: Problem) -> Iterator[Gap]:
+    yield same("path length", len(fit.lambda_), len(expected.lambda_), Tolerance.PATH_LENGTH)
+    shared = slice(min(len(fit.lambda_), len(expected.lambda_)))
+    ours, expected = Path.of(fit, shared), Path.of(expected, shared)
+    yield close(Tolerance.LAMBDA, "lambda", ours.lambda_, expected.lambda_, expected.lambda_)
+    yield close(Tolerance.NULLDEV, "nulldev", ours.nulldev, expected.nulldev)
+    yield close(Tolerance.DEV_RATIO, "dev_ratio", ours.dev_ratio, expected.dev_ratio, scale=1)
+    yield from _solutions(ours, expected, problem, Tolerance.COEFFICIENTS_R, "R")
+    if problem.unique:
+        yield same("df", fit.df[shared], expected.nonzero.sum(axis=0), Tolerance.DF)
+
+
+def _solutions(
+    ours: Path, theirs: Any, problem: Problem, tolerance: Tolerance, source: str
+) -> Iterator[Gap]:
+    # Both are judged at our lambdas: the grids may differ by more than the objectives do.
+    at_our_lambdas = reference.ReferencePath(ours.lambda_, theirs.a0, theirs.beta)
+    our_value, their_value = (
+        reference.glmnet_objective(path, problem.x, problem.y, **problem.objective_options)
+        for path in (ours, at_our_lambdas)
+    )
+    excess = np.max(our_value - their_value) / abs(their_value).max()
+    yield Gap(Tolerance.OBJECTIVE, f"objective against {source}", excess)
+    if not problem.unique:
+        return
+    spread = dense(problem.x).std(axis=0)[:, None]
+    largest = max(abs(spread * theirs.beta).max(), _NEARLY_EMPTY)
+    largest_raw = max(abs(theirs.beta).max(), _NEARLY_EMPTY)
+    yield close(tolerance, f"beta against {source}", ours.beta, theirs.beta, largest_raw)
+    standardised = (spread * ours.beta, spread * theirs.beta)
+    yield close(tolerance, f"standardised beta against {source}", *standardised, largest)
+    yield close(
+        tolerance, f"a0 against {source}", ours.a0, theirs.a0, max(largest, abs(theirs.a0).max())
+    )

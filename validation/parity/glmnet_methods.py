@@ -1,0 +1,99 @@
+"""`coef`, `predict`, `deviance` and the printed table against R's."""
+
+import re
+import warnings
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+import pyrglm
+from validation.parity.gaps import Case, Gap, close, same
+from validation.parity.glmnet_paths import converged_r
+from validation.parity.glmnet_problems import Problem, simulated
+from validation.parity.real_data import REAL_PROBLEMS
+from validation.parity.tolerances import Tolerance
+
+_ROWS = (
+    ("tall", "defaults"),
+    ("wide", "alpha 0.5"),
+    ("sparse", "weights", "offset"),
+    ("uneven scales", "factors", "unstandardised"),
+    ("tall", "non-negative", "short grid"),
+)
+_REPEATED_FOR_EXACT = ("weights", "offset", "penalty_factor", "lower_limits", "upper_limits")
+
+
+def cases() -> Iterator[Case]:
+    problems = {
+        ", ".join((family, *row)): partial(simulated, family, *row)
+        for family in ("gaussian", "binomial", "poisson", "labels")
+        for row in _ROWS
+    }
+    for name, make in (problems | REAL_PROBLEMS).items():
+        yield Case(f"methods: {name}", partial(_measure, make))
+
+
+def table_rows(result: Any, row_start: str) -> list[list[str]]:
+    """The printed rows that begin with the pattern `row_start`, split into cells."""
+    return [line.split() for line in str(result).splitlines() if re.match(row_start, line)]
+
+
+def _measure(make: Callable[[], Problem]) -> Iterator[Gap]:
+    problem = make()
+    fit, r_fit = pyrglm.glmnet(problem.x, problem.y, **problem.options), converged_r(problem)
+    path = r_fit.lambda_
+    between = np.sqrt(path[:-1] * path[1:])[[-1, 1, len(path) // 3]]  # not in order
+    new = {"newx": problem.x[:15]}
+    if "offset" in problem.options:
+        new["newoffset"] = problem.options["offset"][:15]
+
+    choices = {"all": None, "one": between[0], "between": between, "outside": [9 * path[0], 0.0]}
+    for name, s in choices.items():
+        with warnings.catch_warnings(action="ignore" if name == "outside" else "error"):
+            yield from _predictions(f"{name} s", fit, r_fit, problem, new, s=s)
+
+    data = {"x": problem.x, "y": problem.y}
+    data |= {key: problem.options[key] for key in _REPEATED_FOR_EXACT if key in problem.options}
+    refit = {"s": between, "exact": True}
+    ours = {key: data[key] for key in ("x", "y", "weights", "offset") if key in data}
+    yield close(
+        Tolerance.PREDICTION, "exact coef", fit.coef(**refit, **ours), r_fit.coef(**refit, **data)
+    )
+    yield close(
+        Tolerance.PREDICTION,
+        "exact predict",
+        fit.predict(**new, **refit, **ours),
+        r_fit.predict(**new, **refit, **data),
+    )
+
+    r_beta = r_fit.coef(s=between).toarray()[1:]  # the shape of R's "nonzero" varies by version
+    for columns, r_column in zip(fit.predict(type="nonzero", s=between), r_beta.T, strict=True):
+        yield same("nonzero", columns, np.flatnonzero(r_column))
+    yield close(Tolerance.DEV_RATIO, "deviance", fit.deviance(), r_fit.deviance(), r_fit.nulldev)
+    yield from _printed(fit, r_fit)
+
+
+def _predictions(
+    what: str, fit: Any, r_fit: Any, problem: Problem, new: dict[str, Any], s: Any
+) -> Iterator[Gap]:
+    yield close(Tolerance.PREDICTION, f"coef, {what}", fit.coef(s=s), r_fit.coef(s=s))
+    for kind in ("link", "response", "coefficients"):
+        ours, theirs = (each.predict(**new, s=s, type=kind) for each in (fit, r_fit))
+        yield close(Tolerance.PREDICTION, f"predict {kind}, {what}", ours, theirs)
+    if problem.options.get("family") == "binomial" and np.size(problem.y) == len(problem.y):
+        ours, theirs = (each.predict(**new, s=s, type="class") for each in (fit, r_fit))
+        # Balanced classes give the null model a link of 0, where rounding picks R's class.
+        clear = abs(r_fit.predict(**new, s=s)).squeeze() > 1e-14
+        theirs = theirs.squeeze().astype(ours.dtype)
+        yield same(f"predict class, {what}", ours[clear], theirs[clear])
+
+
+def _printed(fit: Any, r_fit: Any) -> Iterator[Gap]:
+    yield same("printed header", table_rows(fit, r"\s+Df"), table_rows(r_fit, r"\s+Df"))
+    ours, theirs = (np.array(table_rows(each, r"\s*\d+ ")) for each in (fit, r_fit))
+    yield same("printed positions", ours[:, 0].astype(int), theirs[:, 0].astype(int) - 1)
+    # R's first solution can hold one coefficient of rounding size, which its Df counts.
+    yield same("printed first row", ours[0, 2:], theirs[0, 2:])
+    yield same("printed table", ours[1:, 1:], theirs[1:, 1:])
