@@ -37,10 +37,9 @@ def inner(function: Function) -> Function:
     return cast(Function, register_jitable(**_INNER_OPTIONS)(function))
 
 
-def elementary(function: Function) -> Function:
-    """Compile a scalar function into its callers' loops, with its arithmetic kept in order."""
-    options = _INNER_OPTIONS | {"fastmath": {"contract"}, "forceinline": True}
-    return cast(Function, register_jitable(**options)(function))
+def inlined(function: Function) -> Function:
+    """An `inner` function that always becomes part of its caller's loop."""
+    return cast(Function, register_jitable(forceinline=True, **_INNER_OPTIONS)(function))
 
 
 def with_methods(record: Record) -> Record:

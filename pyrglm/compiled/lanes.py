@@ -33,6 +33,9 @@ def _spread(context: Any, builder: Any, value: Any, source: Any, target: Any) ->
     """Cast a value to the target type, repeating a scalar in every lane."""
     if not isinstance(target, _LanesType) or source == target:
         return context.cast(builder, value, source, target)
+    if isinstance(source, _LanesType):
+        convert = builder.fptrunc if target.dtype == types.float32 else builder.fpext
+        return convert(value, context.get_value_type(target))
     scalar = context.cast(builder, value, source, target.dtype)
     empty = context.get_value_type(target)(ir.Undefined)
     first = builder.insert_element(empty, scalar, cgutils.int32_t(0))
@@ -106,6 +109,25 @@ def nonzero(typing: Any, entry: Any) -> Any:
         return builder.icmp_unsigned("!=", builder.bitcast(differs, bits), bits(0))
 
     return types.boolean(entry), build
+
+
+@intrinsic
+def narrowed(typing: Any, lanes: Any) -> Any:
+    """Lanes in single precision."""
+    single = _LanesType(types.float32)
+    return single(lanes), lambda *call: _spread(call[0], call[1], call[3][0], lanes, single)
+
+
+@intrinsic
+def low_bits_as_exponent(typing: Any, lanes: Any) -> Any:
+    """The powers of two whose biased exponents are the low bits of these doubles."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        whole = ir.VectorType(ir.IntType(64), LANES)
+        shifted = builder.shl(builder.bitcast(args[0], whole), whole([52] * LANES))
+        return builder.bitcast(shifted, args[0].type)
+
+    return lanes(lanes), build
 
 
 @intrinsic

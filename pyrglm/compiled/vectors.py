@@ -1,5 +1,9 @@
 """Small loops over vectors. They compile far faster than numba's array expressions."""
 
+from typing import Any
+
+import numpy as np
+
 from pyrglm.arrays import Floats
 from pyrglm.compiled.jit import inner
 from pyrglm.compiled.lanes import LANES, get, larger, largest, load, put, zero_lanes
@@ -43,3 +47,12 @@ def max_abs(vector: Floats) -> float:
     for i in range(whole, len(vector)):
         top = max(top, abs(get(vector, i)))
     return top
+
+
+def aligned_zeros(rows: int, width: int, dtype: type[np.floating] = np.float64) -> Any:
+    """A matrix that starts on a cache line, so that lanes do not straddle two."""
+    if rows * width < 2048:
+        return np.zeros((rows, width), dtype)
+    spare = np.zeros(rows * width + 16, dtype)
+    start = -spare.ctypes.data % 64 // spare.itemsize
+    return spare[start : start + rows * width].reshape(rows, width)

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from pyrglm.arrays import Floats, Ints
-from pyrglm.compiled.jit import with_methods
+from pyrglm.arrays import Floats, Ints, Singles
+from pyrglm.compiled.jit import kernel, with_methods
 from pyrglm.compiled.lanes import get, nonzero, put, zero_entry
 from pyrglm.designs.design import Storage
 
@@ -64,3 +64,13 @@ class Columns(NamedTuple):
         self.storage.copy_line(get(self.lines, slot), start, out)
         for i in range(len(out)):
             put(out, i, get(out, i) * factor + shift)
+
+
+@kernel
+def copy_singles(columns: Columns, slots: Ints, column: Floats, out: Singles) -> None:
+    """out[slots] = Z[:, slots].T, in single precision. `column` is scratch."""
+    for slot in slots:
+        columns.column(slot, 0, column)
+        target = out[slot]
+        for i in range(len(column)):
+            put(target, i, min(max(get(column, i), -1e15), 1e15))

@@ -1,6 +1,7 @@
 """Dense x, in C or Fortran order."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple, cast
 
 import numpy as np
@@ -8,6 +9,8 @@ import numpy as np
 from pyrglm.arrays import Floats, Ints
 from pyrglm.compiled.jit import kernel, with_methods
 from pyrglm.compiled.lanes import LANES, get, put
+from pyrglm.compiled.vectors import aligned_zeros, assign
+from pyrglm.designs import rough_products
 from pyrglm.designs.design import Design, Storage
 from pyrglm.designs.lines import add_lines, dot_lines
 
@@ -15,7 +18,7 @@ from pyrglm.designs.lines import add_lines, dot_lines
 _LARGEST_IMPLICIT_MEAN = 1e4
 _BLOCK_ENTRIES = 1 << 17
 _ROWS_PER_BLOCK = 2048
-_FREE_COPY_ENTRIES = 5_000_000
+_SMALL_ENTRIES = 12_000_000  # beyond this, copies and workspace stay within half of x
 _NO_SPREAD = (np.empty(0), np.empty((0, LANES)))
 
 
@@ -59,9 +62,11 @@ class DenseStorage(NamedTuple):
             put(out, t, get(spread, get(lines, t)))
 
     def copy_line(self, line: int, start: int, out: Floats) -> None:
-        source = self.values[start:, line] if self.by_row else self.values[line, start:]
-        for i in range(len(out)):
-            put(out, i, source[i])
+        if self.by_row:
+            for i in range(len(out)):
+                put(out, i, get(self.values[start + i], line))
+        else:
+            assign(out, self.values[line][start:])
 
 
 @kernel
@@ -83,18 +88,6 @@ def _moments(values: Floats, by_row: bool, weights: Floats, origin: Floats, out:
                 first += get(weights, i) * gap
                 second += get(weights, i) * gap * gap
             sums[line], squares[line] = first, second
-
-
-@kernel
-def _lane_products(
-    values: Floats, by_row: bool, counting: Ints, residuals: Floats, out: Floats
-) -> None:
-    """x.T @ residuals, in tiles that keep the eight-lane side in cache. out starts at 0."""
-    if by_row:
-        for start in range(0, len(out), 512):
-            add_lines(values, counting[: len(values)], residuals, start, out[start : start + 512])
-    else:
-        dot_lines(values, counting[: len(values)], 0, residuals, out)
 
 
 @kernel
@@ -143,39 +136,64 @@ class DenseDesign(Design):
         with np.errstate(invalid="ignore", over="ignore"):
             return origin + gap, np.sqrt(np.abs(sums[1] - gap * gap))
 
-    def products(self, residuals: Floats) -> Floats:
-        if residuals.ndim == 1:
-            return residuals @ self.x
-        out = np.zeros((self.p, LANES))
-        _lane_products(self._values, self.by_row, self._counting, residuals, out)
-        return out
+    def products(self, residual: Floats) -> Floats:
+        return residual @ self.x
+
+    def lane_products(self, residuals: Floats) -> tuple[Floats, float]:
+        unit = float(np.abs(residuals).max())
+        if not (self._fits_single and 1e-15 < unit < 1e15):
+            return np.ascontiguousarray((residuals.T @ self.x).T), 0.0
+        out = np.empty((self.p, LANES))
+        if self.by_row:
+            tile = aligned_zeros(LANES, rough_products.TILE + LANES, np.float32)
+            rough_products.from_rows(self.x, residuals.astype(np.float32), tile, out)
+        else:
+            by_lane = aligned_zeros(LANES, self.n + -self.n % LANES, np.float32)
+            by_lane[:, : self.n] = residuals.T
+            rough_products.from_columns(self._values, by_lane, out)
+        return out, 6e-8 * (8 + self.n**0.5)
+
+    @cached_property
+    def _fits_single(self) -> bool:
+        """Whether products can be taken in single precision without leaving its range."""
+        scale = self.scale[self.scale > 0]
+        in_range = 1e-15 < scale.min() and scale.max() < 1e15
+        return bool(self.centered and self.p >= LANES and in_range)
 
     def gram(self, columns: Ints) -> Floats:
-        gram = np.zeros((len(columns), len(columns)))
-        for block in self.weighted_blocks(np.arange(self.n), columns):
+        gram = np.zeros((self.p, self.p))
+        for block in self.weighted_blocks(np.arange(self.n)):
             gram += block.T @ block
-        return gram
+        is_all = len(columns) == self.p and (columns[1:] > columns[:-1]).all()
+        return gram if is_all else gram.take(columns, axis=0).take(columns, axis=1)
 
-    def weighted_blocks(self, rows: Ints, columns: Ints) -> Iterator[Floats]:
-        """W^½ Z on these rows and columns, a bounded block of rows at a time."""
+    def weighted_blocks(self, rows: Ints) -> Iterator[Floats]:
+        """W^½ Z on these rows, a bounded block of rows at a time."""
         step = max(_BLOCK_ENTRIES // self.p, min(1024, self.n // 8), 1)
         for start in range(0, len(rows), step):
             part = slice(start, start + step) if len(rows) == self.n else rows[start : start + step]
             block = self.x[part] - self._stored_center
             block *= self.factor
             block *= np.sqrt(self.weights[part, None])
-            yield block if len(columns) == self.p else block[:, columns]
+            yield block
 
     def storage(self, capacity: int) -> Storage:
         if not self.by_row:
             return DenseStorage(self._values, False, self._counting, *_NO_SPREAD)
-        # The copy, the solver's vectors and its Cholesky factor stay within half of x.
-        allowed = 0.45 * self.n * self.p - 20 * (self.n + self.p) - 1.3 * capacity**2
-        if capacity * self.n <= max(allowed, _FREE_COPY_ENTRIES):
+        if self._may_copy(capacity, 1.0):
             gathered = _read_only(np.empty((capacity, self.n)))
             return DenseStorage(gathered, False, self._counting, *_NO_SPREAD)
-        spread = np.empty(self.p), np.empty((self.p, LANES))
+        spread = np.empty(self.p), aligned_zeros(self.p, LANES)
         return DenseStorage(self._values, True, self._counting, *spread)
+
+    def affords_singles(self, capacity: int) -> bool:
+        return self.centered and self._may_copy(capacity, 0.5 + self.by_row)
+
+    def _may_copy(self, capacity: int, share: float) -> bool:
+        """Whether this share of the columns' size, with the solver's own arrays, is within bounds."""
+        entries = self.n * self.p
+        allowed = 0.45 * entries - 20 * (self.n + self.p) - 1.3 * capacity**2
+        return entries <= _SMALL_ENTRIES or share * capacity * self.n <= allowed
 
     def place(self, storage: Storage, slots: Ints, columns: Ints) -> Ints:
         values = cast(DenseStorage, storage).values
@@ -184,5 +202,5 @@ class DenseDesign(Design):
         _gather(self.x, columns, slots, cast(Floats, values.base))
         return slots
 
-    def column_cost(self, columns: Ints) -> float:
+    def column_cost(self) -> float:
         return 0.15 * self.n

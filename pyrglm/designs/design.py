@@ -55,12 +55,16 @@ class Design(ABC):
         self.center = self._stored_center + self._origin
 
     @abstractmethod
-    def products(self, residuals: Floats) -> Floats:
-        """x.T @ residuals on the stored values, for a vector or eight lanes."""
+    def products(self, residual: Floats) -> Floats:
+        """x.T @ residual on the stored values."""
+
+    @abstractmethod
+    def lane_products(self, residuals: Floats) -> tuple[Floats, float]:
+        """`products` for eight lanes, and their relative precision."""
 
     @abstractmethod
     def gram(self, columns: Ints) -> Floats:
-        """Z.T W Z over these columns, in increasing order, which are all or nearly all."""
+        """Z.T W Z over these columns, which are all or nearly all."""
 
     @abstractmethod
     def storage(self, capacity: int) -> Storage:
@@ -71,8 +75,12 @@ class Design(ABC):
         """Put columns into slots of the storage, and return their lines."""
 
     @abstractmethod
-    def column_cost(self, columns: Ints) -> float:
-        """About how many nanoseconds a product with one of these columns takes."""
+    def column_cost(self) -> float:
+        """About how many nanoseconds a product with one column takes."""
+
+    def affords_singles(self, capacity: int) -> bool:
+        """Whether a working set this large may keep a dense copy in single precision."""
+        return False
 
     def scores(self, residual: Floats) -> Floats:
         """Z.T @ residual."""

@@ -5,11 +5,11 @@ Given arrays of eight columns in place of vectors, each does eight products in o
 """
 
 from pyrglm.arrays import Floats, Ints
-from pyrglm.compiled.jit import elementary, inner
+from pyrglm.compiled.jit import inlined, inner
 from pyrglm.compiled.lanes import LANES, get, load, put, store, total, zero_entry, zero_lanes
 
 
-@elementary
+@inlined
 def _four_lines(
     values: Floats, lines: Ints, t: int, start: int
 ) -> tuple[Floats, Floats, Floats, Floats]:
@@ -63,6 +63,17 @@ def dot_lines(values: Floats, lines: Ints, start: int, vector: Floats, out: Floa
                 lc += eight * load(c, i)
                 ld += eight * load(d, i)
             sa, sb, sc, sd = total(la), total(lb), total(lc), total(ld)
+        elif vector.itemsize == 4:
+            # In single precision, four sums are too few to keep the multipliers busy.
+            la = lb = lc = ld = zero_entry(vector)
+            whole = length - length % 2
+            for i in range(0, whole, 2):
+                entry, after = get(vector, i), get(vector, i + 1)
+                sa, la = sa + entry * get(a, i), la + after * get(a, i + 1)
+                sb, lb = sb + entry * get(b, i), lb + after * get(b, i + 1)
+                sc, lc = sc + entry * get(c, i), lc + after * get(c, i + 1)
+                sd, ld = sd + entry * get(d, i), ld + after * get(d, i + 1)
+            sa, sb, sc, sd = sa + la, sb + lb, sc + lc, sd + ld
         for i in range(whole, length):
             entry = get(vector, i)
             sa += entry * get(a, i)

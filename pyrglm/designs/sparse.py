@@ -10,6 +10,7 @@ from scipy.sparse import csc_array
 from pyrglm.arrays import Floats, Ints
 from pyrglm.compiled.jit import kernel, with_methods
 from pyrglm.compiled.lanes import LANES, get, put, zero_entry
+from pyrglm.compiled.vectors import aligned_zeros
 from pyrglm.designs.design import Design, Storage
 
 
@@ -79,8 +80,23 @@ def _moments(storage: SparseStorage, weights: Floats, weighted_rows: int, out: F
 
 
 @kernel
-def _lane_products(storage: SparseStorage, lines: Ints, residuals: Floats, out: Floats) -> None:
+def _products(storage: SparseStorage, lines: Ints, residuals: Floats, out: Floats) -> None:
     storage.dots(lines, 0, residuals, out)
+
+
+@kernel
+def _add_outer_products(by_row: SparseStorage, weights: Floats, gram: Floats) -> None:
+    """Add X.T W X to a symmetric matrix, given the rows of X with their entries in order."""
+    values, columns, bounds = by_row
+    for i in range(len(bounds) - 1):
+        for k in range(get(bounds, i), get(bounds, i + 1)):
+            row, weighted = gram[get(columns, k)], get(weights, i) * get(values, k)
+            for other in range(k, get(bounds, i + 1)):
+                j = get(columns, other)
+                put(row, j, get(row, j) + weighted * get(values, other))
+    for j in range(len(gram)):
+        for k in range(j):
+            gram[j, k] = gram[k, j]
 
 
 class SparseDesign(Design):
@@ -118,19 +134,22 @@ class SparseDesign(Design):
         scaled = self._storage.values * self.factor.repeat(self._lengths)
         return self._storage._replace(values=scaled.clip(-1e15, 1e15).astype(np.float32))
 
-    def products(self, residuals: Floats) -> Floats:
-        if residuals.ndim == 1:
-            return self.products(np.repeat(residuals[:, None], LANES, axis=1))[:, 0]
-        out = np.empty((self.p, LANES))
-        _lane_products(self._storage, self._counting, residuals, out)
+    def products(self, residual: Floats) -> Floats:
+        out = np.empty(self.p)
+        _products(self._storage, self._counting, residual, out)
         return out
 
+    def lane_products(self, residuals: Floats) -> tuple[Floats, float]:
+        out = aligned_zeros(self.p, LANES)
+        _products(self._storage, self._counting, residuals, out)
+        return out, 0.0
+
     def gram(self, columns: Ints) -> Floats:
-        values, rows, _ = self._storage
-        weighted = values * self.factor.repeat(self._lengths) * np.sqrt(self.weights)[rows]
-        scaled = self._matrix(weighted)[:, columns]
-        gram: Floats = np.ascontiguousarray((scaled.T @ scaled).toarray())
-        gram -= np.outer(self.shift[columns], self.shift[columns])
+        chosen = self._matrix(self._storage.values * self.factor.repeat(self._lengths))[:, columns]
+        rows = chosen.tocsr()
+        gram = -np.outer(self.shift[columns], self.shift[columns])
+        by_row = SparseStorage(rows.data, rows.indices.astype(np.int32), rows.indptr.astype(np.int64))
+        _add_outer_products(by_row, self.weights, gram)
         return gram
 
     def storage(self, capacity: int) -> Storage:
@@ -139,5 +158,5 @@ class SparseDesign(Design):
     def place(self, storage: Storage, slots: Ints, columns: Ints) -> Ints:
         return columns
 
-    def column_cost(self, columns: Ints) -> float:
-        return 0.7 * float(self._lengths[columns].mean()) + 5
+    def column_cost(self) -> float:
+        return 0.7 * len(self._storage.values) / self.p + 5

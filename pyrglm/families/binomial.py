@@ -1,39 +1,36 @@
 """The logistic loss: log(1 + exp(eta)) - y eta, for y in [0, 1]."""
 
 import math
+from typing import Any
 
 import numpy as np
 
 from pyrglm.arrays import Floats
-from pyrglm.compiled.elementary import bounded_exp, log1p_of_fraction
-from pyrglm.compiled.jit import inner
-from pyrglm.compiled.lanes import get, put
+from pyrglm.compiled.elementary import log1p_of_fraction
+from pyrglm.compiled.jit import inlined
+from pyrglm.compiled.lanes import if_less, smaller
 
 _SMALLEST_CURVATURE = 1e-12
 
 
-@inner
-def evaluate(y: Floats, weights: Floats, eta: Floats, curvature: Floats) -> float:
-    # Short loops, since long chains of dependent steps would leave the processor waiting.
-    for i in range(len(eta)):
-        put(curvature, i, bounded_exp(-abs(get(eta, i))))
-    value = 0.0
-    for i in range(len(eta)):
-        value += get(weights, i) * log1p_of_fraction(get(curvature, i))
-    for i in range(len(eta)):
-        link, odds, weight = get(eta, i), get(curvature, i), get(weights, i)
-        likelier = 1.0 / (1.0 + odds)
-        rarer = odds * likelier
-        side = (1.0 if link > 0 else 0.0) - get(y, i)
-        value += weight * side * link
-        put(eta, i, weight * (side - rarer if link > 0 else side + rarer))
-        put(curvature, i, weight * (rarer * likelier + _SMALLEST_CURVATURE))
-    return value
+@inlined
+def exponent(eta: Any) -> Any:
+    return smaller(eta, 0.0 - eta)
 
 
-def null_intercept(y: Floats, weights: Floats, offset: Floats) -> float:
-    """Exact for a constant offset, and otherwise a start."""
-    return math.log(max(weights @ y, 1e-300) / max(weights @ (1 - y), 1e-300)) - weights @ offset
+@inlined
+def terms(eta: Any, y: Any, odds: Any) -> tuple[Any, Any, Any]:
+    likelier = 1.0 / (1.0 + odds)
+    rarer = odds * likelier
+    side = if_less(0.0, eta, 1.0, 0.0) - y
+    slope = side + if_less(0.0, eta, 0.0 - rarer, rarer)
+    return log1p_of_fraction(odds) + side * eta, slope, rarer * likelier + _SMALLEST_CURVATURE
+
+
+def null_intercept(y: Floats, weights: Floats, offset: Floats | None) -> float:
+    """Exact without an offset, and otherwise a start."""
+    log_odds = math.log(max(weights @ y, 1e-300) / max(weights @ (1 - y), 1e-300))
+    return log_odds if offset is None else float(log_odds - weights @ offset)
 
 
 def saturated(y: Floats, weights: Floats) -> float:

@@ -1,23 +1,19 @@
 """Squared error: (y - eta)^2 / 2."""
 
+from typing import Any
+
 from pyrglm.arrays import Floats
-from pyrglm.compiled.jit import inner
-from pyrglm.compiled.lanes import get, put
+from pyrglm.compiled.jit import inlined
 
 
-@inner
-def evaluate(y: Floats, weights: Floats, eta: Floats, curvature: Floats) -> float:
-    value = 0.0
-    for i in range(len(eta)):
-        error, weight = get(eta, i) - get(y, i), get(weights, i)
-        value += weight * error * error
-        put(eta, i, weight * error)
-        put(curvature, i, weight)
-    return value / 2
+@inlined
+def terms(eta: Any, y: Any) -> tuple[Any, Any, Any]:
+    error = eta - y
+    return 0.5 * error * error, error, 0.0 * error + 1.0
 
 
-def null_intercept(y: Floats, weights: Floats, offset: Floats) -> float:
-    net = y - offset
+def null_intercept(y: Floats, weights: Floats, offset: Floats | None) -> float:
+    net = y if offset is None else y - offset
     origin = net[weights.argmax()]  # makes the mean of a constant exact
     return float(origin + weights @ (net - origin))
 

@@ -2,53 +2,96 @@
 
 Each has a module with three functions, for weights that sum to 1:
 
-- `evaluate` returns the loss, overwrites eta with its derivative and fills in its curvature;
+- `terms` gives the loss of eight rows and its first two derivatives in eta. Those that need an
+  exponential are handed it;
 - `null_intercept` is the intercept of the model with no columns;
 - `saturated` is the lowest loss that any predictor reaches.
 """
 
 from types import ModuleType
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from pyrglm.arrays import Floats
-from pyrglm.compiled.jit import kernel, with_methods
-from pyrglm.compiled.lanes import get, put
+from pyrglm.compiled.elementary import bounded_exp
+from pyrglm.compiled.jit import inlined, kernel, with_methods
+from pyrglm.compiled.lanes import LANES, get, load, store, total, zero_lanes
 from pyrglm.families import binomial, gaussian, poisson
 
 GAUSSIAN, BINOMIAL, POISSON = range(3)
 KINDS = {"gaussian": GAUSSIAN, "binomial": BINOMIAL, "poisson": POISSON}
 MODULES: tuple[ModuleType, ...] = (gaussian, binomial, poisson)
 
+_CHUNK = 64
+
+
+@inlined
+def _beside(eta: Floats, by_row: Floats, i: int) -> Any:
+    """What goes with the lanes of eta at i: eight rows, or one row for all eight lambdas."""
+    if eta.ndim == 1:
+        return load(by_row, i)
+    return get(by_row, i)
+
 
 @with_methods
 class Pointwise(NamedTuple):
-    """A response with its weights, which sum to 1, and its offset."""
+    """A response with its weights, which sum to 1, and its offset. See `pointwise`."""
 
     kind: int
     y: Floats
     weights: Floats
     offset: Floats
 
-    def differentiate(self, start: int, eta: Floats, curvature: Floats) -> float:
-        """The loss on the rows from `start`. Overwrites eta with the loss's derivative."""
+    def differentiate(self, start: int, eta: Floats, curvature: Floats) -> Any:
+        """Overwrite eta, for the rows from `start`, with the loss's derivative.
+
+        eta is a padded vector, or rows by lanes. Returns the loss by lanes.
+        """
         y, weights, offset = self.y[start:], self.weights[start:], self.offset[start:]
-        for i in range(len(eta)):
-            put(eta, i, get(eta, i) + get(offset, i))
-        if self.kind == BINOMIAL:
-            return binomial.evaluate(y, weights, eta, curvature)
-        if self.kind == POISSON:
-            return poisson.evaluate(y, weights, eta, curvature)
-        return gaussian.evaluate(y, weights, eta, curvature)
+        stride, value = LANES if eta.ndim == 1 else 1, zero_lanes(eta)
+        # Two short loops, since one long chain of dependent steps leaves the processor waiting.
+        for first in range(0, len(eta), _CHUNK * stride):
+            end = min(first + _CHUNK * stride, len(eta))
+            for i in range(first, end, stride):
+                link = load(eta, i) + _beside(eta, offset, i)
+                store(eta, i, link)
+                if self.kind != GAUSSIAN:
+                    power = binomial.exponent(link) if self.kind == BINOMIAL else link
+                    store(curvature, i, bounded_exp(power))
+            for i in range(first, end, stride):
+                link, response, weight = load(eta, i), _beside(eta, y, i), _beside(eta, weights, i)
+                if self.kind == BINOMIAL:
+                    loss, slope, bend = binomial.terms(link, response, load(curvature, i))
+                elif self.kind == POISSON:
+                    loss, slope, bend = poisson.terms(link, response, load(curvature, i))
+                else:
+                    loss, slope, bend = gaussian.terms(link, response)
+                value += weight * loss
+                store(eta, i, weight * slope)
+                store(curvature, i, weight * bend)
+        return value
+
+
+def padded(n: int) -> int:
+    """The length of a vector of n rows that fills its last lanes."""
+    return n + -n % LANES
+
+
+def pointwise(kind: int, y: Floats, weights: Floats, offset: Floats | float) -> Pointwise:
+    """The family, padded with rows of weight 0."""
+    n = len(y)
+    rows = np.zeros((3, padded(n)))
+    rows[0, :n], rows[1, :n], rows[2, :n] = y, weights, offset
+    return Pointwise(kind, rows[0], rows[1], rows[2])
 
 
 @kernel
-def _differentiate(family: Pointwise, eta: Floats, curvature: Floats) -> float:
-    return family.differentiate(0, eta, curvature)
+def _differentiate(family: Pointwise, eta: Floats, curvature: Floats) -> Any:
+    return total(family.differentiate(0, eta, curvature))
 
 
 def at_constant(family: Pointwise, intercept: float) -> tuple[float, Floats]:
-    """The loss and its derivative in each row, for the model with only this intercept."""
+    """The loss and its padded derivative in each row, for the model with only this intercept."""
     eta = np.full(len(family.y), intercept)
     return _differentiate(family, eta, np.empty_like(eta)), eta

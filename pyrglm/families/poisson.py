@@ -1,31 +1,25 @@
 """The Poisson loss: exp(eta) - y eta, for y >= 0."""
 
 import math
+from typing import Any
 
 import numpy as np
 
 from pyrglm.arrays import Floats
-from pyrglm.compiled.elementary import bounded_exp
-from pyrglm.compiled.jit import inner
-from pyrglm.compiled.lanes import get, put
+from pyrglm.compiled.jit import inlined
 
 
-@inner
-def evaluate(y: Floats, weights: Floats, eta: Floats, curvature: Floats) -> float:
-    for i in range(len(eta)):
-        put(curvature, i, get(weights, i) * bounded_exp(get(eta, i)))
-    value = 0.0
-    for i in range(len(eta)):
-        expected, observed = get(curvature, i), get(weights, i) * get(y, i)
-        value += expected - observed * get(eta, i)
-        put(eta, i, expected - observed)
-    return value
+@inlined
+def terms(eta: Any, y: Any, mean: Any) -> tuple[Any, Any, Any]:
+    return mean - y * eta, mean - y, mean
 
 
-def null_intercept(y: Floats, weights: Floats, offset: Floats) -> float:
+def null_intercept(y: Floats, weights: Floats, offset: Floats | None) -> float:
+    log_mean = math.log(max(weights @ y, 1e-300))
+    if offset is None:
+        return log_mean
     top = offset[weights > 0].max()
-    exposure = weights @ np.exp(np.minimum(offset - top, 0.0))
-    return float(math.log(max(weights @ y, 1e-300) / exposure) - top)
+    return float(log_mean - top - math.log(weights @ np.exp(np.minimum(offset - top, 0.0))))
 
 
 def saturated(y: Floats, weights: Floats) -> float:

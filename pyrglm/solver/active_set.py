@@ -38,6 +38,16 @@ class ActiveSetForm(NamedTuple):
     reach: Floats
     ridge: Floats
 
+    def anticipate(self, loss: GramLoss | RowLoss, moves: Floats, gradient: Floats) -> bool:
+        """Take from a gradient what these few moves add to it. Returns whether it could."""
+        count = 0
+        for j in range(len(moves)):
+            put(self.slots, count, j)
+            count += get(moves, j) != 0
+        if count:
+            self.system.couple(loss, self.slots[:count], moves, gradient)
+        return True
+
     def step(
         self,
         loss: GramLoss | RowLoss,

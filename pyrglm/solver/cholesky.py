@@ -8,6 +8,7 @@ import numpy as np
 from pyrglm.arrays import Floats, Ints
 from pyrglm.compiled.jit import with_methods
 from pyrglm.compiled.lanes import LANES, frozen, get, put, store
+from pyrglm.compiled.vectors import aligned_zeros
 from pyrglm.designs.lines import add_lines, dot_lines
 
 # Added to the diagonal, relative to it, so that a singular matrix gives a long finite step.
@@ -25,42 +26,56 @@ class Cholesky(NamedTuple):
     inverse_diagonal: Floats
     joining: Floats  # up to eight new columns of the matrix, for `extend`
     counting: Ints
-    four: Floats  # scratch
+    vector: Floats  # scratch
+    four: Floats
     four_lanes: Floats
 
-    def extend(self, size: int, count: int) -> None:
-        """Grow by the `count` columns in `joining`, which run down to their diagonal entries."""
-        upper, joining, coef, end = self.upper, self.joining, self.four_lanes, size + count
-        for lane in range(count):
-            self.inverse_diagonal[size + lane] = _JITTER * joining[size + lane, lane] + 1e-300
-        for first in range(0, end, 4):
-            last = min(first + 4, end)
-            for i in range(first, last):
-                row = get(joining, i)
-                for k in range(first, i):
-                    row += get(coef, k - first) * upper[k, i]
-                if i >= size:
-                    put(joining, i, row)
-                    pivot = abs(joining[i, i - size]) + get(self.inverse_diagonal, i)
-                    put(self.inverse_diagonal, i, 1 / math.sqrt(pivot))
-                row *= get(self.inverse_diagonal, i)
-                store(upper[i], size, row)
-                put(coef, i - first, 0.0 - row)
-            add_lines(frozen(upper), self.counting[first:last], coef, last, joining[last:end])
-
-    def substitute(self, vector: Floats) -> None:
-        """Overwrite the vector, one entry per position, with the solution of the system."""
-        upper, size, four = frozen(self.upper), len(vector), self.four
+    def forward(self, vector: Floats) -> None:
+        """Overwrite a vector, or eight lanes, with the solution of R.T @ y = vector."""
+        upper, size = frozen(self.upper), len(vector)
+        if vector.ndim == 1:
+            four = self.four
+        else:
+            four = self.four_lanes
         for first in range(0, size, 4):
             last = min(first + 4, size)
             for i in range(first, last):
                 entry = get(vector, i)
                 for k in range(first, i):
-                    entry -= get(vector, k) * upper[k, i]
+                    entry -= get(vector, k) * get(upper[k], i)
                 entry *= get(self.inverse_diagonal, i)
                 put(vector, i, entry)
-                put(four, i - first, -entry)
+                put(four, i - first, 0.0 - entry)
             add_lines(upper, self.counting[first:last], four, last, vector[last:])
+
+    def extend(self, size: int, count: int) -> None:
+        """Grow by the `count` columns in `joining`, which run down to their diagonal entries."""
+        upper, joining, vector = self.upper, self.joining, self.vector[:size]
+        if count > 2:
+            self.forward(joining[:size])
+        else:
+            for lane in range(count):
+                for i in range(size):
+                    put(vector, i, joining[i, lane])
+                self.forward(vector)
+                for i in range(size):
+                    joining[i, lane] = get(vector, i)
+        for i in range(size):
+            store(upper[i], size, get(joining, i))
+        for i in range(size, size + count):
+            lane, row = i - size, get(joining, i)
+            jitter = _JITTER * joining[i, lane] + 1e-300
+            for k in range(i):
+                row -= get(joining, k) * joining[k, lane]
+            put(joining, i, row)
+            put(self.inverse_diagonal, i, 1 / math.sqrt(abs(joining[i, lane]) + jitter))
+            put(joining, i, row * get(self.inverse_diagonal, i))
+            store(upper[i], size, get(joining, i))
+
+    def substitute(self, vector: Floats) -> None:
+        """Overwrite the vector, one entry per position, with the solution of the system."""
+        upper, size, four = frozen(self.upper), len(vector), self.four
+        self.forward(vector)
         for last in range(size, 0, -4):
             first = max(last - 4, 0)
             dot_lines(upper, self.counting[first:last], last, vector[last:], four)
@@ -93,8 +108,9 @@ def empty_factor(capacity: int) -> Cholesky:
     return Cholesky(
         np.empty((capacity, width)),
         np.empty(capacity),
-        np.empty((capacity, LANES)),
+        aligned_zeros(capacity, LANES),
         np.arange(capacity),
+        np.empty(capacity),
         np.empty(4),
         np.empty((4, LANES)),
     )

@@ -25,7 +25,6 @@ class GramSystem(NamedTuple):
     factor: Cholesky
     slot_at: Ints  # for each position of the factor
     counts: Ints
-    vector: Floats  # scratch
 
     def restart(self, loss: GramLoss | RowLoss, lam: float) -> None:
         """Hold no slots, and take the loss's current curvature."""
@@ -99,15 +98,15 @@ class GramSystem(NamedTuple):
                 i -= 1
             self.slot_at[i], self.factor.inverse_diagonal[i] = _HOLE, 0.0
             self.counts[_HOLES] += 1
-            assign(self.vector[i + 1 : size], self.factor.upper[i][i + 1 :])
-            self.factor.update(i + 1, 1.0, self.vector[:size])
+            assign(self.factor.vector[i + 1 : size], self.factor.upper[i][i + 1 :])
+            self.factor.update(i + 1, 1.0, self.factor.vector[:size])
             while size > 0 and get(self.slot_at, size - 1) == _HOLE:
                 size -= 1
                 self.counts[_HOLES] -= 1
         self.counts[_POSITIONS] = size
 
     def solve(self, loss: GramLoss | RowLoss, lam: float, rhs: Floats, step: Floats) -> None:
-        vector = self.vector[: self.counts[_POSITIONS]]
+        vector = self.factor.vector[: self.counts[_POSITIONS]]
         for i in range(len(vector)):
             put(vector, i, get(rhs, max(get(self.slot_at, i), 0)))
         self.factor.substitute(vector)
@@ -137,7 +136,6 @@ def gram_system(capacity: int, gram: Floats | None) -> GramSystem:
         empty_factor(capacity),
         np.empty(capacity, np.int64),
         np.zeros(3, np.int64),
-        np.empty(capacity),
     )
 
 

@@ -1,18 +1,23 @@
 """The loss as a function of the working set's coefficients.
 
-`evaluate` takes one row of coefficients per lambda in flight, and fills in the loss and its
-gradient for each. `cross` gives rows of the Hessian as it was at the last `freeze`.
+`evaluate` fills in the loss and its gradient at the trial point of each lambda in flight.
+`cross` gives rows of the Hessian as it was at the last `freeze`.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from pyrglm.arrays import Floats, Ints
-from pyrglm.compiled.jit import kernel, with_methods
-from pyrglm.compiled.lanes import LANES, frozen, get, put
+from pyrglm.arrays import Floats, Ints, Singles
+from pyrglm.compiled.jit import inner, kernel, with_methods
+from pyrglm.compiled.lanes import LANES, frozen, get, put, store, total, zero_entry
 from pyrglm.compiled.vectors import assign, clear, dot
 from pyrglm.designs.columns import Columns
-from pyrglm.designs.lines import add_lines
+from pyrglm.designs.lines import add_lines, dot_lines
 from pyrglm.families.pointwise import Pointwise
+from pyrglm.solver.iterate import Iterate
+
+# A step of length d, taken in single precision, moves a gradient by well under this * curvature * d.
+_SINGLE_ERROR = 6e-8
+_ERROR_SHARE = 0.08  # of the tolerance
 
 
 @with_methods
@@ -25,8 +30,8 @@ class GramLoss(NamedTuple):
     picked: Ints  # scratch
     coef: Floats  # scratch
 
-    def evaluate(self, betas: Floats, size: int, gradients: Floats, values: Floats) -> None:
-        beta, gradient = betas[0][:size], gradients[0][:size]
+    def evaluate(self, iterate: Iterate, size: int) -> None:
+        beta, gradient = iterate.trial[0][:size], iterate.gradient[0][:size]
         count = 0
         for j in range(size):
             put(self.picked, count, j)
@@ -34,7 +39,8 @@ class GramLoss(NamedTuple):
             count += get(beta, j) != 0
         assign(gradient, self.null_gradient)
         add_lines(frozen(self.gram), self.picked[:count], self.coef, 0, gradient)
-        values[0] = self.null_value + (dot(beta, gradient) + dot(beta, self.null_gradient)) / 2
+        change = (dot(beta, gradient) + dot(beta, self.null_gradient)) / 2
+        iterate.value[0] = self.null_value + change
 
     def freeze(self) -> bool:
         """Take the current curvature for the Hessian. Returns whether the Hessian changed."""
@@ -48,12 +54,33 @@ class GramLoss(NamedTuple):
         return 0.12 * size * free, 0.0
 
 
+class Anchor(NamedTuple):
+    """The last exact evaluation, and the standardised columns in single precision.
+
+    Near the anchor, only the change from it is computed, at half the cost. Without columns,
+    every evaluation is exact.
+    """
+
+    columns: Singles  # slots by rows
+    beta: Floats
+    gradient: Floats
+    eta: Floats
+    derivative: Floats
+    curvature: Floats  # one entry: the total, or infinity if there is no anchor
+    by_slot: Singles  # scratch
+    block: Singles
+    block_lanes: Singles
+    slot_lanes: Singles
+
+
 @with_methods
 class RowLoss(NamedTuple):
     """Any family's loss, computed from the columns a block of rows at a time."""
 
     columns: Columns
     family: Pointwise
+    anchor: Anchor
+    n: int
     curvature: Floats  # of each row, at the last evaluation
     frozen_curvature: Floats
     counting: Ints
@@ -62,15 +89,56 @@ class RowLoss(NamedTuple):
     block_lanes: Floats
     slot_lanes: Floats
 
-    def evaluate(self, betas: Floats, size: int, gradients: Floats, values: Floats) -> None:
-        beta, gradient, n = betas[0][:size], gradients[0][:size], len(self.curvature)
+    def evaluate(self, iterate: Iterate, size: int) -> None:
+        beta, gradient, anchor = iterate.trial[0][:size], iterate.gradient[0][:size], self.anchor
+        singles, picked, slots = frozen(anchor.columns), self.columns.picked, self.counting[:size]
+        count, distance = 0, 0.0
+        for j in range(size):
+            change = get(beta, j) - get(anchor.beta, j)
+            put(picked, count, j)
+            put(anchor.by_slot, count, change)
+            count += change != 0
+            distance += change * change
+        error = _SINGLE_ERROR * anchor.curvature[0] * distance**0.5
+        is_near = error < _ERROR_SHARE * iterate.tolerance[0]
+        keeps = len(singles) > 0 and not is_near
         clear(gradient)
-        values[0] = 0.0
-        for start in range(0, n, len(self.block)):
-            eta = self.block[: n - start]
-            self.columns.predict(beta, start, eta)
-            values[0] += self.family.differentiate(start, eta, self.curvature[start:])
-            self.columns.correlate(self.counting[:size], start, eta, gradient)
+        value = 0.0
+        for start in range(0, self.n, len(self.block)):
+            whole, rough = self.block[: len(self.curvature) - start], anchor.block[: self.n - start]
+            eta = whole[: self.n - start]
+            if is_near:
+                clear(rough)
+                add_lines(singles, picked[:count], anchor.by_slot, start, rough)
+                for i in range(len(eta)):
+                    put(eta, i, get(anchor.eta, start + i) + get(rough, i))
+            else:
+                self.columns.predict(beta, start, eta)
+            if keeps:
+                assign(anchor.eta[start : start + len(eta)], eta)
+            value += total(self.family.differentiate(start, whole, self.curvature[start:]))
+            if keeps:
+                assign(anchor.derivative[start : start + len(eta)], eta)
+            if is_near:
+                for i in range(len(eta)):
+                    put(rough, i, get(eta, i) - get(anchor.derivative, start + i))
+                sums = anchor.by_slot[size:]
+                dot_lines(singles, slots, start, rough, sums)
+                for j in range(size):
+                    put(gradient, j, get(gradient, j) + get(sums, j))
+            else:
+                self.columns.correlate(slots, start, eta, gradient)
+        if is_near:
+            for j in range(size):
+                put(gradient, j, get(gradient, j) + get(anchor.gradient, j))
+        elif keeps:
+            assign(anchor.beta[:size], beta)
+            assign(anchor.gradient[:size], gradient)
+            curvature = 0.0
+            for i in range(self.n):
+                curvature += get(self.curvature, i)
+            anchor.curvature[0] = curvature
+        iterate.value[0] = value
 
     def freeze(self) -> bool:
         assign(self.frozen_curvature, self.curvature)
@@ -78,66 +146,74 @@ class RowLoss(NamedTuple):
 
     def cross(self, slots: Ints, first_new: int, hessian: Floats) -> None:
         """Fill in the Hessian between slots[first_new:] and all the slots, eight at a time."""
-        n = len(self.frozen_curvature)
+        singles = frozen(self.anchor.columns)
         for first in range(first_new, len(slots), LANES):
             known = slots[: first + LANES]
             sums = self.slot_lanes[: len(known)]
             clear(sums)
-            for start in range(0, n, len(self.block)):
-                column, weighted = self.block[: n - start], self.block_lanes[: n - start]
-                weights = self.frozen_curvature[start:]
-                for lane in range(len(known) - first):
-                    self.columns.column(get(known, first + lane), start, column)
-                    for i in range(len(column)):
-                        weighted[i, lane] = get(weights, i) * get(column, i)
-                self.columns.correlate(known, start, weighted, sums)
+            for start in range(0, self.n, len(self.block)):
+                weights = self.frozen_curvature[start : min(start + len(self.block), self.n)]
+                if len(singles):
+                    weighted, rough = self.anchor.block_lanes[: len(weights)], self.anchor.slot_lanes
+                    for lane in range(len(known) - first):
+                        _weigh(weights, singles[get(known, first + lane)][start:], lane, weighted)
+                    dot_lines(singles, known, start, weighted, rough)
+                    for t in range(len(known)):
+                        put(sums, t, get(sums, t) + get(rough, t))
+                else:
+                    for lane in range(len(known) - first):
+                        self.columns.column(get(known, first + lane), start, self.block[: len(weights)])
+                        _weigh(weights, self.block, lane, self.block_lanes)
+                    self.columns.correlate(known, start, self.block_lanes[: len(weights)], sums)
             for t in range(len(known)):
                 for lane in range(len(known) - first):
                     j, k = get(known, t), get(known, first + lane)
                     hessian[j, k] = hessian[k, j] = sums[t, lane]
 
     def costs(self, size: int, free: int) -> tuple[float, float]:
-        n = len(self.curvature)
-        evaluation = self.column_cost * (size + free) + 3.0 * n
-        return evaluation, free * (0.16 * self.column_cost * free + 1.5 * n)
+        evaluation = self.column_cost * (size + free) + 3.0 * self.n
+        return evaluation, free * (0.18 * self.column_cost * free + 0.7 * self.n)
+
+
+@inner
+def _weigh(weights: Floats, column: Any, lane: int, out: Any) -> None:
+    for i in range(len(weights)):
+        out[i, lane] = get(weights, i) * get(column, i)
 
 
 @with_methods
 class LanesLoss(NamedTuple):
-    """A `RowLoss` for eight lambdas in each pass over the columns. All rows are one block."""
+    """Any family's loss for eight lambdas in each pass over the columns."""
 
     columns: Columns
     family: Pointwise
-    curvature: Floats  # lanes by rows
     counting: Ints
-    eta: Floats  # scratch
     derivative: Floats  # rows by lanes, at the last evaluation
-    slot_lanes: Floats  # scratch
+    curvature: Floats  # likewise, for the last block of rows
+    total_curvature: Floats  # scratch: one row
+    slot_lanes: Floats
 
-    def differentiate(self, size: int, betas: Floats, values: Floats) -> None:
-        """The loss and its derivative in each row, for up to eight rows of coefficients."""
-        lanes, eta, derivative = self.slot_lanes[:size], self.eta, self.derivative
+    def differentiate_at(self, betas: Floats, size: int) -> Any:
+        """Fill in the derivative for up to eight rows of coefficients, and return the loss."""
+        lanes, value = self.slot_lanes[:size], zero_entry(self.derivative)
         clear(lanes)
         for lane in range(len(betas)):
             for j in range(size):
                 lanes[j, lane] = betas[lane, j]
-        self.columns.predict(lanes, 0, derivative)
-        for lane in range(len(betas)):
-            for i in range(len(eta)):
-                put(eta, i, derivative[i, lane])
-            curvature = self.curvature[min(lane, len(self.curvature) - 1)]
-            values[lane] = self.family.differentiate(0, eta, curvature)
-            for i in range(len(eta)):
-                derivative[i, lane] = get(eta, i)
+        for start in range(0, len(self.derivative), len(self.curvature)):
+            eta = self.derivative[start : start + len(self.curvature)]
+            self.columns.predict(lanes, start, eta)
+            value += self.family.differentiate(start, eta, self.curvature)
+        return value
 
-    def evaluate(self, betas: Floats, size: int, gradients: Floats, values: Floats) -> None:
-        self.differentiate(size, betas, values)
+    def evaluate(self, iterate: Iterate, size: int) -> None:
+        store(iterate.value, 0, self.differentiate_at(iterate.trial, size))
         lanes = self.slot_lanes[:size]
         clear(lanes)
         self.columns.correlate(self.counting[:size], 0, self.derivative, lanes)
-        for lane in range(len(betas)):
+        for lane in range(LANES):
             for j in range(size):
-                gradients[lane, j] = lanes[j, lane]
+                iterate.gradient[lane, j] = lanes[j, lane]
 
 
 @kernel
@@ -146,5 +222,5 @@ def extend_gram(loss: RowLoss, slots: Ints, first_new: int, gram: Floats) -> Non
 
 
 @kernel
-def differentiate_lanes(loss: LanesLoss, size: int, betas: Floats, values: Floats) -> None:
-    loss.differentiate(size, betas, values)
+def differentiate_lanes(loss: LanesLoss, betas: Floats, size: int) -> None:
+    loss.differentiate_at(betas, size)

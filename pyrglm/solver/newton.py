@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from pyrglm.arrays import Floats
 from pyrglm.compiled.jit import inner, kernel
 from pyrglm.compiled.lanes import get, put
-from pyrglm.compiled.vectors import assign, dot, max_abs
+from pyrglm.compiled.vectors import add_scaled, assign, dot, max_abs
 from pyrglm.penalties.elastic_net import ElasticNet
 from pyrglm.solver.extrapolation import best_degree, extrapolate
 from pyrglm.solver.iterate import SLOPE, VIOLATION, Iterate
@@ -52,6 +52,19 @@ def _backtrack(iterate: Iterate, lane: int, size: int, rise: float, give_up: boo
 
 
 @inner
+def _stand(
+    penalty: ElasticNet, iterate: Iterate, lane: int, size: int, yardstick: float, accuracy: Accuracy
+) -> None:
+    """Move to the trial point, and see from its gradient how far from optimal it is."""
+    beta, gradient, face = iterate.beta[lane][:size], iterate.gradient[lane][:size], iterate.face[lane]
+    assign(beta, iterate.trial[lane])
+    penalty.linearize(iterate.lam[lane], beta, gradient, face)
+    scale = min(yardstick, max(max_abs(gradient), accuracy.least_gradient))
+    iterate.tolerance[lane] = max(accuracy.goal * scale, accuracy.gradient_noise)
+    iterate.violation[lane] = max_abs(face[VIOLATION][:size])
+
+
+@inner
 def _newton(
     loss: Any,
     form: Any,
@@ -65,7 +78,7 @@ def _newton(
     width, idle, best, count = len(iterate.lam), 0, 1e300, 0
     cuts, damped = _MOST_CUTS, False
     while True:
-        loss.evaluate(iterate.trial, size, iterate.gradient, iterate.value)
+        loss.evaluate(iterate, size)
         worse, better, excess = False, False, 0.0
         for lane in range(width):
             lam, trial = iterate.lam[lane], iterate.trial[lane][:size]
@@ -78,12 +91,7 @@ def _newton(
                 continue
             better |= rise < -noise
             iterate.objective[lane] = objective
-            gradient, face = iterate.gradient[lane][:size], iterate.face[lane]
-            assign(iterate.beta[lane][:size], trial)
-            penalty.linearize(lam, trial, gradient, face)
-            scale = min(yardsticks[lane], max(max_abs(gradient), accuracy.least_gradient))
-            iterate.tolerance[lane] = max(accuracy.goal * scale, accuracy.gradient_noise)
-            iterate.violation[lane] = max_abs(face[VIOLATION][:size])
+            _stand(penalty, iterate, lane, size, yardsticks[lane], accuracy)
             excess = max(excess, iterate.violation[lane] / iterate.tolerance[lane])
         if worse:
             cuts, damped = cuts + 1, count > 0
@@ -103,18 +111,22 @@ def walk(
     penalty: ElasticNet,
     iterate: Iterate,
     solutions: Floats,
+    gradients: Floats,
     track: Track,
     accuracy: Accuracy,
     rule: StopRule,
     size: int,
+    settled: int,
     first: int,
     end: int,
 ) -> tuple[int, int]:
     """Solve entries first to end - 1 of the track on a working set of this size.
 
+    The gradients of entries from `settled` on cover this working set.
     Returns the entry after the last one solved, and why the path ends there if it does.
     """
     width = len(iterate.lam)
+    highest = 99 if width == 1 else 2  # of the degree: high ones do badly eight lambdas ahead
     for start in range(first, end, width):
         previous = solutions[start - 1][:size]
         degree = best_degree(track.knots, solutions, start - 1, iterate.trial[0][:size])
@@ -122,14 +134,25 @@ def walk(
             k, trial = min(start + lane, end - 1), iterate.trial[lane][:size]
             iterate.lam[lane] = lam = track.lambdas[k]
             iterate.objective[lane] = track.values[start - 1] + lam * penalty.size(previous)
-            assign(iterate.beta[lane][:size], previous)
-            own_degree = min(degree, 2) if width > 1 else degree
-            extrapolate(track.knots, solutions, start - 1, own_degree, track.knots[k], trial)
+            overshoot, at = iterate.beta[lane][:size], track.knots[k]
+            extrapolate(track.knots, solutions, start - 1, min(degree, highest), at, trial)
+            assign(overshoot, trial)
             penalty.confine(previous, trial)
+            # The gradient extrapolates as well as the solution, so the first step needs no data.
+            if width == 1 and degree > 0 and start - 1 - degree >= settled:
+                gradient = iterate.gradient[lane][:size]
+                extrapolate(track.knots, gradients, start - 1, degree, at, gradient)
+                add_scaled(overshoot, -1.0, trial)
+                if form.anticipate(loss, overshoot, gradient):
+                    _stand(penalty, iterate, lane, size, track.yardsticks[k], accuracy)
+                    form.step(loss, penalty, iterate, size, 0, False)
+            assign(iterate.beta[lane][:size], previous)
         steps = _newton(loss, form, penalty, iterate, size, track.yardsticks[start:], accuracy)
         for k in range(start, min(start + width, end)):
             beta, violation = iterate.beta[k - start][:size], iterate.violation[k - start]
             assign(solutions[k][:size], beta)
+            if width == 1:
+                assign(gradients[k][:size], iterate.gradient[0])
             track.values[k], track.violations[k] = iterate.value[k - start], violation
             track.steps[k] += steps + 1
             allowed = accuracy.acceptable * track.yardsticks[k]

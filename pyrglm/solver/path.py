@@ -14,12 +14,13 @@ import numpy as np
 from pyrglm.arrays import Floats, Ints
 from pyrglm.compiled.lanes import LANES
 from pyrglm.designs import Design
-from pyrglm.families.pointwise import GAUSSIAN, MODULES, Pointwise, at_constant
+from pyrglm.families.pointwise import GAUSSIAN, MODULES, at_constant, pointwise
 from pyrglm.penalties.elastic_net import ElasticNet
 from pyrglm.solver import screening
 from pyrglm.solver.newton import Accuracy, Track, walk
 from pyrglm.solver.stopping import GOES_ON, NEVER, NOT_CONVERGED, StopRule
-from pyrglm.solver.working_set import DUAL, GRAM, RESIDUAL, WorkingSet
+from pyrglm.solver.working_set import WorkingSet
+from pyrglm.solver.workspace import Form
 
 TOO_MANY_EVER = NOT_CONVERGED + 1
 
@@ -46,29 +47,34 @@ class PathSolver:
     """
 
     def __init__(
-        self, design: Design, family: Pointwise, penalty: ElasticNet, path_length: int
+        self,
+        design: Design,
+        kind: int,
+        y: Floats,
+        offset: Floats | None,
+        penalty: ElasticNet,
+        path_length: int,
     ) -> None:
         self.design, self.penalty = design, penalty
-        module, is_gaussian = MODULES[family.kind], family.kind == GAUSSIAN
-        _, y, weights, offset = family
+        module, weights, is_gaussian = MODULES[kind], design.weights, kind == GAUSSIAN
         intercept = module.null_intercept(y, weights, offset) if design.centered else 0.0
         self._fixed_intercept = 0.0
         if is_gaussian:  # on centred columns the intercept never moves
-            family = Pointwise(GAUSSIAN, y - offset - intercept, weights, np.zeros(design.n))
+            y, offset = (y if offset is None else y - offset) - intercept, None
             self._fixed_intercept, intercept = intercept, 0.0
+        family = pointwise(kind, y, weights, 0.0 if offset is None else offset)
         self.null_value, derivative = at_constant(family, intercept)
         self.saturated_value = module.saturated(y, weights)
-        self.scores = design.scores(derivative)
+        self.scores = design.scores(derivative[: design.n])
         size = np.abs(derivative).sum() + (0.0 if is_gaussian else weights @ y)
         self.gradient_noise = 1e-15 * float(size) + 1e-300
         self._value_noise = 1e-11 * (abs(self.null_value) + abs(self.saturated_value))
-        has_intercept = design.centered and not is_gaussian
+        slot = intercept if design.centered and not is_gaussian else None
         self._set = WorkingSet(
-            design, family, penalty, self.null_value, self.scores, has_intercept, path_length
+            design, family, penalty, self.null_value, self.scores, slot, path_length
         )
-        self._set.solutions[0] = intercept
-        self._start_value, self._free, self._must_factor = self.null_value, 0, False
-        if has_intercept and offset.any():
+        self._start_value, self._free, self._must_be_exact = self.null_value, 0, False
+        if slot is not None and offset is not None:
             self.null_value = self._settle(np.empty(0, np.int64))
         unpenalized = (self._set.outside & (penalty.l1 + penalty.l2 == 0)).nonzero()[0]
         if len(unpenalized):
@@ -77,10 +83,10 @@ class PathSolver:
     def _settle(self, columns: Ints) -> float:
         """Add unpenalised columns to the null model, and solve it as far as rounding allows."""
         held = self._set
-        held.hold(columns, False, lambda: GRAM)
+        held.hold(columns, False, lambda: "gram")
         track = self._track(np.zeros(1), np.full(1, np.inf))
         self._walk(
-            track, Accuracy(0.0, 1.0, 0.0, self.gradient_noise, self._value_noise), NEVER, 1, 2
+            track, Accuracy(0.0, 1.0, 0.0, self.gradient_noise, self._value_noise), NEVER, 1, 1, 2
         )
         held.solutions[0] = held.solutions[1]
         held.used[: held.size] = True
@@ -88,7 +94,7 @@ class PathSolver:
         if held.complete:
             self.scores = np.zeros(self.design.p)
         else:
-            self.scores = self.design.scores(held.derivatives(0, 1)[:, 0].copy())
+            self.scores = self.design.scores(held.space.derivatives(held.solutions[:1], held.size)[:, 0].copy())
         return self._start_value
 
     def _track(self, lambdas: Floats, yardsticks: Floats) -> Track:
@@ -99,11 +105,11 @@ class PathSolver:
         return Track(*rows)
 
     def _walk(
-        self, track: Track, accuracy: Accuracy, rule: StopRule, first: int, end: int
+        self, track: Track, accuracy: Accuracy, rule: StopRule, settled: int, first: int, end: int
     ) -> tuple[int, int]:
-        held = self._set
-        state = held.loss, held.form, held.penalty, held.iterate, held.solutions
-        return walk(*state, track, accuracy, rule, held.size, first, end)
+        held, space = self._set, self._set.space
+        state = space.loss, space.form, space.penalty, space.iterate, held.solutions, held.gradients
+        return walk(*state, track, accuracy, rule, held.size, settled, first, end)
 
     def trace(
         self,
@@ -128,18 +134,19 @@ class PathSolver:
             self._value_noise,
         )
         end, k, verdict, progressed = len(lambdas) + 1, 1, GOES_ON, False
-        priority = None
+        priority, settled = None, 1
         if not self._starts_complete(lambdas, min(most_ever, rule.most_nonzero)):
             priority = screening.first_priority(self.scores, self.penalty, lambdas[:LANES][-1])
         while k < end and verdict == GOES_ON:
-            held.hold(self._wanted(priority), progressed, self._choose_form)
+            if held.hold(self._wanted(priority), progressed, self._choose_form):
+                settled = k
             span = self._span() if held.complete and most_ever >= design.p else LANES
-            done, verdict = self._walk(track, accuracy, rule, k, min(k + span, end))
+            done, verdict = self._walk(track, accuracy, rule, settled, k, min(k + span, end))
             if not held.complete and done > k:
                 held.note_use(k, done)
                 slack = 0.1 * tolerance * min(yardsticks[done - 2], least_gradient)
                 slack = max(slack, self.gradient_noise)
-                derivatives = held.derivatives(k, done)
+                derivatives = held.space.derivatives(held.solutions[k:done], held.size)
                 good, priority = screening.check(
                     design,
                     self.penalty,
@@ -151,8 +158,8 @@ class PathSolver:
                 )
                 if k + good < done:
                     done, verdict = k + good, GOES_ON
-            if verdict == NOT_CONVERGED and held.kind == RESIDUAL and held.size < _LARGEST_FALLBACK:
-                self._must_factor, verdict = True, GOES_ON
+            if verdict == NOT_CONVERGED and held.kind != "gram" and held.size < _LARGEST_FALLBACK:
+                self._must_be_exact, verdict = True, GOES_ON
             if most_ever < design.p and (allowed := self._within(most_ever, done)) < done:
                 done, verdict = allowed, TOO_MANY_EVER
             self._free = np.count_nonzero(held.solutions[done - 1])
@@ -187,7 +194,7 @@ class PathSolver:
             return True
         if self._set.family.kind != GAUSSIAN or design.p > design.n or most_nonzero < design.p:
             return False
-        if design.is_sparse and not self._sparse_gram_pays(np.arange(design.p)):
+        if design.is_sparse and not self._sparse_gram_pays(self._set.largest_size):
             return False
         # One Gram product serves a path that goes on until most columns are in.
         return 2 * np.count_nonzero(np.abs(self.scores) > 3 * lambdas[-1] * l1) > design.p
@@ -203,28 +210,29 @@ class PathSolver:
                 return held.outside.nonzero()[0][:1]
         return held.outside.nonzero()[0]
 
-    def _sparse_gram_pays(self, columns: Ints) -> bool:
+    def _sparse_gram_pays(self, size: int) -> bool:
         if self._set.family.kind != GAUSSIAN:
-            return len(columns) <= 32
-        return len(columns) <= 100 + 4 * self.design.column_cost(columns)
+            return size <= 32
+        cost = self.design.column_cost()
+        return size <= (100 + 4 * cost if size == self._set.largest_size else 100)
 
-    def _choose_form(self) -> str:
+    def _choose_form(self) -> Form:
         held, design = self._set, self.design
+        if self._must_be_exact:
+            return "gram"
         if design.is_sparse:
-            stays = self._must_factor or self._sparse_gram_pays(held.columns[: held.size])
-            return GRAM if stays else RESIDUAL
-        if held.kind == DUAL:
-            return DUAL
-        if held.size <= 1.5 * design.n or not self.penalty.l2.any():
-            return GRAM
-        return DUAL if self._free > 1.3 * design.n or not self.penalty.l1.any() else GRAM
+            return "gram" if self._sparse_gram_pays(held.size) else "residual"
+        if held.size > 1.5 * design.n and self.penalty.l2.any():
+            if held.kind == "dual" or self._free > 1.3 * design.n or not self.penalty.l1.any():
+                return "dual"
+        return "gram" if held.family.kind == GAUSSIAN else "rough gram"
 
     def _span(self) -> int:
         """How many lambdas one compiled call may take on a complete working set."""
         held, design = self._set, self.design
-        if held.kind == RESIDUAL or (held.kind == GRAM and design.p > 1.5 * design.n):
+        if held.kind == "residual" or (design.p > 1.5 * design.n and self.penalty.l2.any()):
             return LANES
-        rows = held.size if held.family.kind == GAUSSIAN and held.kind == GRAM else design.n
+        rows = design.n if held.space.gram is None else held.size
         return math.ceil(_NANOSECONDS_PER_CALL / (3.0 * held.size * (rows + held.size)))
 
     def _within(self, most_ever: int, end: int) -> int:

@@ -1,58 +1,69 @@
 """The residual form: the quadratic step on sparse columns, with no matrix to factor.
 
-It runs projected conjugate gradients for eight lambdas at once, one in each vector lane and in
-single precision, so that a stored value costs one instruction for all eight. The Newton loop
-corrects the rounding, since it takes its gradients in double precision.
+It runs coordinate descent for eight lambdas at once, one in each vector lane and in single
+precision, so that a stored value costs one instruction for all eight. The Newton loop corrects
+the rounding, since it takes its gradients in double precision. When sweeps converge slowly, each
+is followed by the best step along the way that the last one went.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from pyrglm.arrays import Ints
+from pyrglm.arrays import Floats, Singles
 from pyrglm.compiled.jit import with_methods
-from pyrglm.compiled.lanes import LANES, get, if_less, larger, largest, put, smaller, zero_entry
-from pyrglm.compiled.vectors import clear
-from pyrglm.designs.columns import Columns
+from pyrglm.compiled.lanes import (
+    LANES,
+    get,
+    if_less,
+    larger,
+    largest,
+    nonzero,
+    put,
+    smaller,
+    zero_entry,
+)
+from pyrglm.compiled.vectors import aligned_zeros, assign
 from pyrglm.designs.sparse import SparseStorage
 from pyrglm.families.pointwise import GAUSSIAN
 from pyrglm.penalties.elastic_net import ElasticNet
 from pyrglm.solver.iterate import CEILING, FLOOR, SLOPE, Iterate
 from pyrglm.solver.losses import LanesLoss
 
-Singles = NDArray[np.float32]
-
-_MOST_ITERATIONS = 400
+_MOST_SWEEPS = 500
+_OVER_RELAXATION = 1.1
+_SLOW = 0.55  # the contraction of a sweep that calls for momentum
+_MOMENTUM_PRECISION = 1e-4  # single precision sizes momentum well down to about this
 _TINY = 1e-30
 _FAR = 1e30
+_GOAL, _UNIT, _INTERCEPT_SLOPE = range(3)
 
 
 @with_methods
 class ResidualForm(NamedTuple):
-    """Minimises slope.x + x.(Z.T W Z + ridge).x / 2 over floor <= x <= ceiling, in each lane.
+    """Minimises slope.x + x.(S.T W S + ridge).x / 2 over floor <= x <= ceiling, in each lane.
 
-    Arrays are slots by lanes, or rows by lanes. Each lane is scaled to a largest violation of 1.
+    S is the scaled columns less their means under W, which solves for the intercept as it goes.
+    Arrays are slots by lanes. Each lane is scaled to a total curvature and a violation of 1.
     """
 
-    columns: Columns  # in single precision
-    squares: SparseStorage
-    counting: Ints
+    storage: SparseStorage  # scaled, in single precision
+    centered: bool
+    first: int  # the first slot after the intercept
     x: Singles
+    last_x: Singles
     slope: Singles
     floor: Singles
     ceiling: Singles
     ridge: Singles
-    inverse_diagonal: Singles
-    gradient: Singles
-    descent: Singles  # the preconditioned gradient, where x may move
-    direction: Singles
-    overshoot: Singles
-    curvature: Singles
-    residual: Singles  # W Z x
-    image: Singles
-    correction: Singles
-    goal: Singles  # one row
+    mean: Singles
+    diagonal: Singles
+    by_row: Singles  # for each row, W times the uncentred columns times x, and then W
+    last_residual: Singles
+    by_lane: Singles
+
+    def anticipate(self, loss: LanesLoss, moves: Floats, gradient: Floats) -> bool:
+        return False
 
     def step(
         self,
@@ -63,132 +74,143 @@ class ResidualForm(NamedTuple):
         count: int,
         damped: bool,
     ) -> None:
-        self.pose(loss, penalty, iterate, size)
-        self.minimize(size)
+        forcing = 3e-7 if loss.family.kind == GAUSSIAN else max(0.03 * 0.2**count, 1e-4)
+        self.pose(loss, penalty, iterate, size, forcing)
+        self.weigh(loss, size)
+        self.minimize(loss, size, not damped)
         for lane in range(len(iterate.lam)):
             beta, face, trial = iterate.beta[lane], iterate.face[lane], iterate.trial[lane]
-            floors, ceilings = face[FLOOR], face[CEILING]
-            unit = iterate.violation[lane] / self.goal[1, lane]
-            for j in range(size):
+            floors, ceilings, drift = face[FLOOR], face[CEILING], 0.0
+            unit = iterate.violation[lane] / loss.total_curvature[0, lane]
+            for j in range(self.first, size):
                 x = self.x[j, lane]
                 moved = min(max(get(beta, j) + unit * x, get(floors, j)), get(ceilings, j))
-                if x != 0 and x <= self.floor[j, lane]:
-                    moved = get(floors, j)
-                elif x != 0 and x >= self.ceiling[j, lane]:
-                    moved = get(ceilings, j)
+                moved = get(floors, j) if (x < 0) & (x <= self.floor[j, lane]) else moved
+                moved = get(ceilings, j) if (x > 0) & (x >= self.ceiling[j, lane]) else moved
+                drift += (self.mean[j, lane] + get(loss.columns.shift, j)) * x
                 put(trial, j, moved)
+            if self.first:
+                trial[0] = beta[0] - unit * (self.by_lane[_INTERCEPT_SLOPE, lane] + drift)
 
-    def pose(self, loss: LanesLoss, penalty: ElasticNet, iterate: Iterate, size: int) -> None:
-        """Set up the model in each lane."""
-        forcing = 1e-4 if loss.family.kind == GAUSSIAN else 1e-2
+    def pose(
+        self, loss: LanesLoss, penalty: ElasticNet, iterate: Iterate, size: int, forcing: float
+    ) -> None:
+        """Take each lane's face from the Newton loop."""
+        total = zero_entry(loss.curvature) + 1e-300
+        for i in range(len(loss.curvature)):
+            total += get(loss.curvature, i)
+        put(loss.total_curvature, 0, total)
         for lane in range(len(iterate.lam)):
-            beta, face, curvature = iterate.beta[lane], iterate.face[lane], loss.curvature[lane]
+            beta, face = iterate.beta[lane], iterate.face[lane]
             slopes, floors, ceilings = face[SLOPE], face[FLOOR], face[CEILING]
-            violation, mean = iterate.violation[lane] + 1e-300, 0.0
-            for i in range(len(curvature)):
-                mean += get(curvature, i)
-            for i in range(len(curvature)):
-                self.curvature[i, lane] = max(get(curvature, i) * (1 / mean), 1e-20)
-            self.goal[0, lane] = min(max(0.6 * iterate.tolerance[lane] / violation, forcing), 2.0)
-            self.goal[1, lane] = mean
-            scale, ridge = mean / violation, iterate.lam[lane] / mean
-            for j in range(size):
-                self.slope[j, lane] = min(max(get(slopes, j) * (1 / violation), -_FAR), _FAR)
+            inverse = 1 / max(iterate.violation[lane], 1e-3 * iterate.tolerance[lane])
+            iterate.violation[lane] = 1 / inverse
+            self.by_lane[_GOAL, lane] = min(max(0.7 * iterate.tolerance[lane] * inverse, forcing), 9)
+            self.by_lane[_INTERCEPT_SLOPE, lane] = slopes[0] * inverse * self.first
+            scale = loss.total_curvature[0, lane] * inverse
+            ridge = iterate.lam[lane] / loss.total_curvature[0, lane]
+            for j in range(self.first, size):
+                self.slope[j, lane] = min(max(get(slopes, j) * inverse, -_FAR), _FAR)
                 self.floor[j, lane] = max((get(floors, j) - get(beta, j)) * scale, -_FAR)
                 self.ceiling[j, lane] = min((get(ceilings, j) - get(beta, j)) * scale, _FAR)
                 self.ridge[j, lane] = ridge * get(penalty.l2, j)
-        columns, sums, squares = self.columns, self.descent[:size], self.inverse_diagonal
-        clear(sums)
-        columns.correlate(self.counting[:size], 0, self.curvature, sums)
-        self.squares.dots(columns.lines[:size], 0, self.curvature, squares)
-        for j in range(size):
-            shift, raw = get(columns.shift, j), get(squares, j) * get(columns.factor, j)
-            diagonal = larger(raw + (2.0 * get(sums, j) - shift) * shift, 1e-6 * raw)
-            put(self.inverse_diagonal, j, 1.0 / (diagonal + get(self.ridge, j) + 1e-12))
 
-    def minimize(self, size: int) -> None:
-        x, direction, gradient = self.x[:size], self.direction[:size], self.gradient[:size]
-        for array in (x, direction, gradient, self.descent[:size], self.residual):
-            clear(array)
-        zero = zero_entry(x)
-        last_norm = zero + 1.0
-        for _ in range(_MOST_ITERATIONS):
-            norm = overlap = worst = zero
-            for j in range(size):
-                here = get(x, j)
-                slope = get(gradient, j) + get(self.ridge, j) * here + get(self.slope, j)
-                down = if_less(get(self.floor, j), here, larger(slope, zero), zero)
-                open_slope = down + if_less(here, get(self.ceiling, j), smaller(slope, zero), zero)
-                descent = open_slope * get(self.inverse_diagonal, j)
-                norm += descent * open_slope
-                overlap += get(self.descent, j) * open_slope
-                worst = larger(worst, open_slope * open_slope)
-                put(gradient, j, slope)
-                put(self.descent, j, descent)
-            goal = get(self.goal, 0)
-            if not largest(worst - goal * goal) > 0:
+    def weigh(self, loss: LanesLoss, size: int) -> None:
+        """Take the curvature of each row, and with it each column's mean and variance."""
+        values, rows, bounds = self.storage
+        inverse, zero = 1.0 / get(loss.total_curvature, 0), zero_entry(self.x)
+        for i in range(len(loss.curvature)):
+            put(self.by_row, 2 * i, zero)
+            put(self.by_row, 2 * i + 1, larger(get(loss.curvature, i) * inverse, 1e-20))
+        for j in range(self.first, size):
+            line, mean, square = get(loss.columns.lines, j), zero, zero
+            for k in range(get(bounds, line), get(bounds, line + 1)):
+                weighted = get(self.by_row, 2 * get(rows, k) + 1) * get(values, k)
+                mean += weighted
+                square += weighted * get(values, k)
+            mean = mean if self.centered else zero
+            variance = larger(square - mean * mean, 1e-6 * square)
+            shared = (mean + get(loss.columns.shift, j)) * get(self.by_lane, _INTERCEPT_SLOPE)
+            put(self.slope, j, get(self.slope, j) - shared)
+            put(self.mean, j, mean)
+            put(self.diagonal, j, (variance + get(self.ridge, j) + 1e-12) / _OVER_RELAXATION)
+            put(self.x, j, zero)
+
+    def minimize(self, loss: LanesLoss, size: int, may_leap: bool) -> None:
+        goal, zero = get(self.by_lane, _GOAL), zero_entry(self.x)
+        level = last_level = zero
+        last_worst, leaping = zero + _TINY, False
+        for sweep in range(_MOST_SWEEPS):
+            level, worst = self.sweep(loss, size, level)
+            rate = smaller(worst / last_worst, 1.0)
+            left, last_worst = worst * smaller(1.3 * rate, 1.0), worst + _TINY
+            if not largest(left - goal) > 0:
                 return
-            memory = larger((norm - overlap) / last_norm, zero)
-            last_norm = norm + _TINY
-            self.advance(size, memory, if_less(0.01 * goal * goal, worst, 1.0, zero))
-            clear(gradient)
-            self.columns.correlate(self.counting[:size], 0, self.residual, gradient)
+            if leaping:
+                level, last_level = self.leap(size, level, last_level), level
+            elif may_leap and sweep > 2 and largest(if_less(goal, left, rate, zero)) > _SLOW:
+                leaping, last_level, goal = True, level, larger(goal, _MOMENTUM_PRECISION)
+                assign(self.last_x[:size], self.x)
+                for i in range(len(self.last_residual)):
+                    put(self.last_residual, i, get(self.by_row, 2 * i))
 
-    def advance(self, size: int, memory: Singles, running: Singles) -> None:
-        """Take the best step along the conjugate direction, clipped to the box."""
-        x, direction, overshoot = self.x, self.direction[:size], self.overshoot[:size]
-        zero = zero_entry(x)
-        fall = bend = zero
-        for j in range(size):
-            here, descent = get(x, j), get(self.descent, j)
-            way = if_less(zero, descent * descent, memory * get(direction, j) - descent, zero)
-            down = if_less(get(self.floor, j), here, smaller(way, zero), zero)
-            way = down + if_less(here, get(self.ceiling, j), larger(way, zero), zero)
-            put(direction, j, way)
-            fall -= way * get(self.gradient, j)
-            bend += way * way * get(self.ridge, j)
-        self.columns.predict(direction, 0, self.image)
-        for i in range(len(self.image)):
-            bend += get(self.curvature, i) * get(self.image, i) * get(self.image, i)
-        length = running * larger(fall, zero) / (bend + _TINY)
-        fall = bend = zero
-        for j in range(size):
-            end = get(x, j) + length * get(direction, j)
-            clipped = smaller(larger(end, get(self.floor, j)), get(self.ceiling, j))
-            put(overshoot, j, clipped - end)
-            move = clipped - get(x, j)
-            fall -= move * get(self.gradient, j)
-            bend += move * move * get(self.ridge, j)
-        self.columns.predict(overshoot, 0, self.correction)
-        for i in range(len(self.image)):
-            change = length * get(self.image, i) + get(self.correction, i)
-            weighted = get(self.curvature, i) * change
-            bend += weighted * change
-            put(self.image, i, weighted)
-        # Clipping can spoil the step. Then take the best part of it, and forget the direction.
-        share = if_less(2.0 * fall, bend, larger(fall, zero) / (bend + _TINY), 1.0)
-        for i in range(len(self.image)):
-            put(self.residual, i, get(self.residual, i) + share * get(self.image, i))
-        for j in range(size):
-            here, way, excess = get(x, j), get(direction, j), get(overshoot, j)
-            clipped = smaller(larger(here + length * way, get(self.floor, j)), get(self.ceiling, j))
-            put(x, j, if_less(share, 1.0, here + share * (clipped - here), clipped))
-            put(direction, j, if_less(zero, excess * excess + (1.0 - share), zero, way))
+    def sweep(self, loss: LanesLoss, size: int, level: Any) -> tuple[Any, Any]:
+        """Update each coordinate. Returns the level, mean.x, and the largest violation met."""
+        values, rows, bounds = self.storage
+        by_row, lines, zero = self.by_row, loss.columns.lines, zero_entry(self.x)
+        worst = zero
+        for j in range(self.first, size):
+            first, end = get(bounds, get(lines, j)), get(bounds, get(lines, j) + 1)
+            here, mean, diagonal = get(self.x, j), get(self.mean, j), get(self.diagonal, j)
+            even, odd = get(self.ridge, j) * here, zero
+            for k in range(first, end - 1, 2):
+                even += get(by_row, 2 * get(rows, k)) * get(values, k)
+                odd += get(by_row, 2 * get(rows, k + 1)) * get(values, k + 1)
+            if (end - first) % 2:
+                odd += get(by_row, 2 * get(rows, end - 1)) * get(values, end - 1)
+            slope = even + odd + get(self.slope, j) - mean * level
+            moved = here - slope * (1.0 / diagonal)
+            moved = smaller(larger(moved, get(self.floor, j)), get(self.ceiling, j))
+            move = moved - here
+            if nonzero(move):
+                put(self.x, j, moved)
+                level += mean * move
+                worst = larger(worst, larger(move, zero - move) * diagonal)
+                for k in range(first, end):
+                    row = 2 * get(rows, k)
+                    change = move * get(values, k)
+                    put(by_row, row, get(by_row, row) + get(by_row, row + 1) * change)
+        return level, worst
+
+    def leap(self, size: int, level: Any, last_level: Any) -> Any:
+        """Go on along the line from the last sweep's end to this one's, as far as pays."""
+        x, by_row, zero, rise = self.x, self.by_row, zero_entry(self.x), level - last_level
+        slope, bend = zero - level * rise, zero - rise * rise
+        for j in range(self.first, size):
+            here, ridge = get(x, j), get(self.ridge, j)
+            way = here - get(self.last_x, j)
+            slope += way * (get(self.slope, j) + ridge * here)
+            bend += way * way * ridge
+        for i in range(len(self.last_residual)):
+            change = get(by_row, 2 * i) - get(self.last_residual, i)
+            unweighted = change / get(by_row, 2 * i + 1)
+            slope += unweighted * get(by_row, 2 * i)
+            bend += unweighted * change
+        length = if_less(_TINY, bend, smaller(larger((zero - slope) / bend, zero), 2.0), zero)
+        for j in range(self.first, size):
+            here = get(x, j)
+            put(x, j, here + length * (here - get(self.last_x, j)))
+            put(self.last_x, j, here)
+        for i in range(len(self.last_residual)):
+            here = get(by_row, 2 * i)
+            put(by_row, 2 * i, here + length * (here - get(self.last_residual, i)))
+            put(self.last_residual, i, here)
+        return level + length * rise
 
 
 def residual_form(
-    columns: Columns, single: SparseStorage, n: int, has_intercept: bool
+    storage: SparseStorage, n: int, centered: bool, first: int, capacity: int
 ) -> ResidualForm:
-    """The form for these columns, given their scaled values in single precision."""
-    capacity = len(columns.lines)
-    by_slot = np.zeros((11, capacity, LANES), np.float32)
-    by_row = np.zeros((4, n, LANES), np.float32)
-    scaled = columns._replace(
-        storage=single,
-        factor=np.ones(capacity),
-        raw_lanes=by_slot[10],  # type: ignore[arg-type]
-    )
-    scaled.factor[0] = not has_intercept
-    squares = single._replace(values=single.values**2)
-    goal = np.ones((2, LANES), np.float32)
-    return ResidualForm(scaled, squares, np.arange(capacity), *by_slot[:10], *by_row, goal)
+    by_slot = (aligned_zeros(capacity, LANES, np.float32) for _ in range(8))
+    by_row = (aligned_zeros(rows, LANES, np.float32) for rows in (2 * n, n, 3))
+    return ResidualForm(storage, centered, first, *by_slot, *by_row)

@@ -16,7 +16,9 @@ _SPARE_SHARE = 0.5
 @kernel
 def _screen(
     scores: Floats,
+    precision: float,
     derivatives: Floats,
+    weights: Floats,
     factor: Floats,
     shift: Floats,
     penalty: ElasticNet,
@@ -34,8 +36,13 @@ def _screen(
     """
     sums = zero_entry(scores)
     worst = sums - 1.0
+    squares = sums
     for i in range(len(derivatives)):
-        sums += get(derivatives, i)
+        derivative = get(derivatives, i)
+        sums += derivative
+        squares += derivative * derivative * (1 / (get(weights, i) + 1e-300))
+    # A column that rounding could have hidden counts as a violator.
+    doubt = precision * largest(squares) ** 0.5
     for lane in range(LANES):
         by_lane[0, lane] = lambdas[lane] if lane < count else 1e150
     lam = get(by_lane, 0)
@@ -45,7 +52,8 @@ def _screen(
         if outside[j]:
             down, up = 1.0 * (get(penalty.lower, j) < 0), -1.0 * (get(penalty.upper, j) > 0)
             pull = larger(score * down, score * up)
-            worst = larger(worst, pull - lam * get(penalty.l1, j))
+            margin = doubt * (1 + abs(get(shift, j)))
+            worst = larger(worst, pull + margin - lam * get(penalty.l1, j))
     put(by_lane, 1, worst)
     good = 0
     while good < count and by_lane[1, good] <= slack:
@@ -66,6 +74,7 @@ def _screen(
         share = min(share / (kink + 1e-150), _VIOLATOR)
         if good < count and outside[j]:
             pull = max(scores[j, good] * down, scores[j, good] * up)
+            pull += doubt * (1 + abs(get(shift, j)))
             share += _VIOLATOR * (pull - lambdas[good] * kink > 0.5 * slack)
         put(priority, j, share)
     return good
@@ -86,8 +95,9 @@ def check(
     """
     priority = np.empty(design.p)
     good = _screen(
-        design.products(derivatives),
+        *design.lane_products(derivatives),
         derivatives,
+        design.weights,
         design.factor,
         design.shift,
         penalty,

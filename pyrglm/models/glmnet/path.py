@@ -8,7 +8,7 @@ from scipy.sparse import csc_array
 
 from pyrglm.arrays import Floats, Ints
 from pyrglm.designs import Design, design_for
-from pyrglm.families.pointwise import KINDS, Pointwise
+from pyrglm.families.pointwise import KINDS
 from pyrglm.models.glmnet.problem import GlmnetPath, GlmnetProblem
 from pyrglm.models.glmnet.stopping import STOP_REASONS, stop_rule
 from pyrglm.penalties.elastic_net import ElasticNet
@@ -24,16 +24,14 @@ def solve_path(problem: GlmnetProblem, advance: Advance = None) -> GlmnetPath:
     total_weight = problem.weights.sum()
     weights = problem.weights / total_weight
     design = design_for(problem.x, weights, problem.intercept)
-    offset = np.zeros(design.n) if problem.offset is None else np.array(problem.offset)
-    family = Pointwise(KINDS[problem.family], np.require(problem.y, None, "CW"), weights, offset)
     # The solver's columns are always standardised, so `standardize=False` rescales the penalty.
     unit = (design.scale > 0) * 1.0 if problem.standardize else design.factor
     strength = problem.penalty_factor * unit * ~problem.excluded
-    penalty = _penalty(problem, design, family, strength, unit)
+    penalty = _penalty(problem, design, strength, unit)
     count = problem.nlambda if problem.lambda_ is None else len(problem.lambda_)
-    solver = PathSolver(design, family, penalty, count)
+    solver = PathSolver(design, KINDS[problem.family], problem.y, problem.offset, penalty, count)
 
-    pulls = np.abs(solver.scores) * (strength > 0)
+    pulls = np.abs(solver.scores) * ((strength > 0) & (penalty.lower < penalty.upper))
     lambda_max = float((pulls / (strength + 1e-300)).max()) / max(problem.alpha, _SMALLEST_ALPHA)
     if pulls.max() <= 100 * solver.gradient_noise:
         lambda_max = 0.0
@@ -75,14 +73,14 @@ def solve_folds(
 
 
 def _penalty(
-    problem: GlmnetProblem, design: Design, family: Pointwise, strength: Floats, unit: Floats
+    problem: GlmnetProblem, design: Design, strength: Floats, unit: Floats
 ) -> ElasticNet:
     ridge = 1.0 - problem.alpha
     if ridge and problem.family == "gaussian":
-        net = family.y - family.offset
+        net = problem.y if problem.offset is None else problem.y - problem.offset
         if problem.intercept:
-            net -= family.weights @ net
-        ridge /= math.sqrt(family.weights @ (net * net)) or 1.0
+            net = net - design.weights @ net
+        ridge /= math.sqrt(design.weights @ (net * net)) or 1.0
     takes_part = (design.scale > 0) & ~problem.excluded
     lower, upper = np.zeros((2, design.p))
     np.multiply(problem.lower_limits, design.scale, out=lower, where=takes_part)
