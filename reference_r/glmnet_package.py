@@ -41,7 +41,8 @@ def _fit(function: str, x: Any, y: Any, options: dict[str, Any]) -> RResult:
     arguments = r_arguments({"x": x, "y": y, **options})
     if "exclude" in arguments:
         arguments["exclude"] = _counted_from_one(arguments["exclude"])
-    if int(package_version("glmnet").partition(".")[0]) >= 5:
+    has_control_list = int(package_version("glmnet").partition(".")[0]) >= 5
+    if has_control_list and arguments.keys() & _FIT_CONTROLS:
         arguments["control"] = _take(arguments, _FIT_CONTROLS)
 
     # The path's controls go through R's session: 4.1 has no other way, and 5.0 leaks a

@@ -9,6 +9,16 @@ from reference_r.session import call
 
 # The stored call holds the data itself, which would be printed in full.
 _PRINTED = "function(fit) { fit$call <- NULL; capture.output(print(fit)) }"
+_REPEATED = """function(fit, budget, most) {
+    times <- numeric()
+    while (sum(times) < budget && length(times) < most) {
+        start <- Sys.time()
+        eval(fit$call)
+        end <- Sys.time()
+        times <- c(times, as.numeric(end) - as.numeric(start))
+    }
+    min(times, Inf)
+}"""
 
 
 @dataclass(frozen=True)
@@ -37,6 +47,11 @@ class RResult:
     def deviance(self) -> Any:
         """R's `deviance(fit)`."""
         return call("stats", "deviance", self.r_object)
+
+    def least_seconds(self, budget: float, most_calls: int) -> float:
+        """The call's least time, repeated in a loop inside R until either limit is reached."""
+        again = defined(_REPEATED)(self.r_object, budget - self.seconds, most_calls - 1)
+        return min(self.seconds, again[0])
 
     def __str__(self) -> str:
         return "\n".join(defined(_PRINTED)(self.r_object))

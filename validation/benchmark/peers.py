@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from validation.benchmark.timing import fastest, timed
+from validation.benchmark.timing import fastest
 
 
 class Job(NamedTuple):
@@ -133,9 +133,9 @@ def main(peer: str, folder: Path) -> None:
     __import__({"adelie": "adelie", "sklearn": "sklearn.linear_model"}[peer])  # not timed
     warnings.simplefilter("ignore")  # a failure to converge shows in the accuracy
 
-    def capped_call() -> tuple[float, Solution]:
+    def capped_call() -> Solution:
         signal.setitimer(signal.ITIMER_REAL, job.cap_seconds)  # SIGALRM ends this process
-        return timed(call)
+        return call()
 
     seconds, (lambdas, a0, beta) = fastest(capped_call)
     signal.setitimer(signal.ITIMER_REAL, 0)

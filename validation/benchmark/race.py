@@ -19,7 +19,7 @@ import reference_r
 from pyrglm.reference import ReferencePath, glmnet_kkt
 from validation.benchmark.peers import Job, has_solver
 from validation.benchmark.rows import Row
-from validation.benchmark.timing import fastest, timed
+from validation.benchmark.timing import BUDGET_SECONDS, MOST_CALLS, fastest
 
 ROOT = Path(__file__).parents[2]
 PEER_PYTHONS = {"adelie": str(ROOT / ".envs/adelie/bin/python"), "sklearn": sys.executable}
@@ -60,14 +60,11 @@ def race(row: Row, peers: Sequence[str]) -> Race:
     def judged(seconds: float, path: Any) -> Timing:
         return Timing(seconds, glmnet_kkt(path, x, y, **options).max())
 
-    def r_call() -> tuple[float, Any]:
-        result = getattr(reference_r, function)(x, y, **arguments)
-        return result.seconds, result
-
     native_call = partial(getattr(pyrglm, function), x, y, n_jobs=1, progress=False, **arguments)
     native_call()  # compiles, or loads the compiled code
-    seconds, fit = fastest(partial(timed, native_call))
-    r_seconds, r_fit = fastest(r_call)
+    seconds, fit = fastest(native_call)
+    r_fit = getattr(reference_r, function)(x, y, **arguments)
+    r_seconds = r_fit.least_seconds(BUDGET_SECONDS, MOST_CALLS)
     if row.folds:
         fit, r_fit = fit.glmnet_fit, r_fit.glmnet_fit
     # R's first ridge solution is for an infinite lambda by design, which is not held against it.

@@ -4,8 +4,8 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-_BUDGET_SECONDS = 0.7
-_MOST_CALLS = 100
+BUDGET_SECONDS = 0.7
+MOST_CALLS = 100
 
 
 def timed(function: Callable[[], Any]) -> tuple[float, Any]:
@@ -14,10 +14,10 @@ def timed(function: Callable[[], Any]) -> tuple[float, Any]:
     return time.perf_counter() - start, result
 
 
-def fastest(timed_call: Callable[[], tuple[float, Any]]) -> tuple[float, Any]:
-    """The least time over repeated calls that each return (seconds, result), and a result."""
+def fastest(function: Callable[[], Any]) -> tuple[float, Any]:
+    """The least time over repeated calls of `function`, and its last result."""
     times: list[float] = []
-    while sum(times) < _BUDGET_SECONDS and len(times) < _MOST_CALLS:
-        seconds, result = timed_call()
+    while sum(times) < BUDGET_SECONDS and len(times) < MOST_CALLS:
+        seconds, result = timed(function)
         times.append(seconds)
     return min(times), result
