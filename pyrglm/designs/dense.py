@@ -1,6 +1,6 @@
 """Dense x, in C or Fortran order."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from functools import cached_property
 from typing import NamedTuple, cast
 
@@ -110,6 +110,7 @@ class DenseDesign(Design):
     """A dense x, read in place. Only columns of a C-ordered x are ever gathered."""
 
     rows_per_block = _ROWS_PER_BLOCK
+    shared_gram: Callable[["DenseDesign"], Floats | None] | None = None
 
     def __init__(self, x: Floats, weights: Floats, centered: bool) -> None:
         super().__init__((x.shape[0], x.shape[1]), weights, centered)
@@ -139,6 +140,9 @@ class DenseDesign(Design):
     def products(self, residual: Floats) -> Floats:
         return residual @ self.x
 
+    def combination(self, coef: Floats) -> Floats:
+        return self.x @ coef
+
     def lane_products(self, residuals: Floats) -> tuple[Floats, float]:
         unit = float(np.abs(residuals).max())
         if not (self._fits_single and 1e-15 < unit < 1e15):
@@ -161,21 +165,39 @@ class DenseDesign(Design):
         return bool(self.centered and self.p >= LANES and in_range)
 
     def gram(self, columns: Ints) -> Floats:
-        gram = np.zeros((self.p, self.p))
-        for block in self.weighted_blocks(np.arange(self.n)):
-            gram += block.T @ block
+        gram = None if self.shared_gram is None else self.shared_gram(self)
+        if gram is None:
+            gram = self.gram_of_rows(np.arange(self.n))
         is_all = len(columns) == self.p and (columns[1:] > columns[:-1]).all()
         return gram if is_all else gram.take(columns, axis=0).take(columns, axis=1)
 
-    def weighted_blocks(self, rows: Ints) -> Iterator[Floats]:
-        """W^½ Z on these rows, a bounded block of rows at a time."""
+    def gram_of_rows(self, rows: Ints) -> Floats:
+        """Z.T W Z over these rows, centred a bounded block at a time."""
+        gram = np.zeros((self.p, self.p))
         step = max(_BLOCK_ENTRIES // self.p, min(1024, self.n // 8), 1)
+        weights = self.weights[rows]
+        is_even = len(rows) > 0 and weights.min() == weights.max()
+        # Small means cost few digits, so x can go to BLAS as it is and be centred afterwards.
+        if is_even and len(rows) == self.n and np.abs(self.shift).max() < 4 and self.scale.all():
+            gram = self.x.T @ self.x
+            gram *= np.outer(self.factor * weights[0], self.factor)
+            gram -= np.outer(self.shift, self.shift)
+            return gram
         for start in range(0, len(rows), step):
-            part = slice(start, start + step) if len(rows) == self.n else rows[start : start + step]
-            block = self.x[part] - self._stored_center
-            block *= self.factor
-            block *= np.sqrt(self.weights[part, None])
-            yield block
+            part = slice(start, start + step)
+            block = self.x[part if len(rows) == self.n else rows[part]] - self._stored_center
+            if not is_even:
+                block *= np.sqrt(weights[part, None])
+            gram += block.T @ block
+        gram *= np.outer(self.factor * (weights[0] if is_even else 1.0), self.factor)
+        return gram
+
+    def block(self, rows: Ints, columns: slice, stretch: Floats) -> Floats:
+        """Z[rows, columns], with each column times its entry of `stretch`."""
+        chosen = self.x[:, columns] if len(rows) == self.n else self.x[rows, columns]
+        block = chosen - self._stored_center[columns]
+        block *= self.factor[columns] * stretch[columns]
+        return block
 
     def storage(self, capacity: int) -> Storage:
         if not self.by_row:

@@ -59,6 +59,10 @@ class Design(ABC):
         """x.T @ residual on the stored values."""
 
     @abstractmethod
+    def combination(self, coef: Floats) -> Floats:
+        """x @ coef on the stored values."""
+
+    @abstractmethod
     def lane_products(self, residuals: Floats) -> tuple[Floats, float]:
         """`products` for eight lanes, and their relative precision."""
 
@@ -81,6 +85,15 @@ class Design(ABC):
     def affords_singles(self, capacity: int) -> bool:
         """Whether a working set this large may keep a dense copy in single precision."""
         return False
+
+    def predict(self, beta: Floats) -> Floats:
+        """Z @ beta."""
+        return self.combination(beta * self.factor) + self.shift @ beta
+
+    def drift_from(self, other: "Design") -> Floats:
+        """How many standard deviations these columns' centres lie from another design's."""
+        gap = (self._origin - other._origin) + (self._stored_center - other._stored_center)
+        return gap * self.factor
 
     def scores(self, residual: Floats) -> Floats:
         """Z.T @ residual."""

@@ -7,7 +7,7 @@ from pyrglm.compiled.jit import inlined, kernel
 from pyrglm.compiled.lanes import LANES, load, narrowed, store, total, zero_lanes
 
 TILE = 512
-_ROWS_AT_ONCE = 8
+_ROWS_AT_ONCE = 16
 
 
 @inlined
@@ -39,11 +39,12 @@ def from_rows(x: Floats, residuals: Singles, tile: Singles, out: Floats) -> None
             for j in range(0, TILE, LANES):
                 store(tile[lane], j, 0.0)
         for top in range(0, n, _ROWS_AT_ONCE):
+            rows, weights = x[top : top + _ROWS_AT_ONCE], residuals[top:]
             for j in range(0, width, LANES):
                 # The last strip overlaps its neighbour, so that it too is eight wide.
                 column, sums = start + min(j, width - LANES), _load_eight(tile, j)
-                for i in range(top, min(top + _ROWS_AT_ONCE, n)):
-                    sums = _accumulate(sums, narrowed(load(x[i], column)), residuals[i])
+                for i in range(len(rows)):
+                    sums = _accumulate(sums, narrowed(load(rows[i], column)), weights[i])
                 for lane in range(LANES):
                     store(tile[lane], j, sums[lane])
         for j in range(width):

@@ -85,6 +85,11 @@ def _products(storage: SparseStorage, lines: Ints, residuals: Floats, out: Float
 
 
 @kernel
+def _combination(storage: SparseStorage, lines: Ints, coef: Floats, out: Floats) -> None:
+    storage.combine(lines, coef, 0, out)
+
+
+@kernel
 def _add_outer_products(by_row: SparseStorage, weights: Floats, gram: Floats) -> None:
     """Add X.T W X to a symmetric matrix, given the rows of X with their entries in order."""
     values, columns, bounds = by_row
@@ -137,6 +142,11 @@ class SparseDesign(Design):
     def products(self, residual: Floats) -> Floats:
         out = np.empty(self.p)
         _products(self._storage, self._counting, residual, out)
+        return out
+
+    def combination(self, coef: Floats) -> Floats:
+        out = np.empty(self.n)
+        _combination(self._storage, self._counting, coef, out)
         return out
 
     def lane_products(self, residuals: Floats) -> tuple[Floats, float]:

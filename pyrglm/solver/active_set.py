@@ -3,7 +3,7 @@
 The system may be stale: gradients are exact, so that costs steps and never accuracy.
 """
 
-import math
+import math,os
 from typing import NamedTuple
 
 import numpy as np
@@ -19,7 +19,7 @@ from pyrglm.solver.gram_system import GramSystem
 from pyrglm.solver.iterate import CEILING, FLOOR, SLOPE, VIOLATION, Iterate
 from pyrglm.solver.losses import GramLoss, RowLoss
 
-_DEBT, _LAST_VIOLATION, _STEPS_SEEN, _RIDGE_LAMBDA = range(4)
+_DEBT, _LAST_VIOLATION, _STEPS_SEEN, _RIDGE_LAMBDA, _STRETCH = range(5)
 _IDEAL_CONTRACTION = 1e-3
 _BOLD_STEPS = 25
 
@@ -37,16 +37,16 @@ class ActiveSetForm(NamedTuple):
     move: Floats
     reach: Floats
     ridge: Floats
+    last_slope: Floats
 
-    def anticipate(self, loss: GramLoss | RowLoss, moves: Floats, gradient: Floats) -> bool:
-        """Take from a gradient what these few moves add to it. Returns whether it could."""
+    def anticipate(self, loss: GramLoss | RowLoss, moves: Floats, gradient: Floats) -> None:
+        """Take from a gradient what these few moves add to it."""
         count = 0
         for j in range(len(moves)):
             put(self.slots, count, j)
             count += get(moves, j) != 0
         if count:
             self.system.couple(loss, self.slots[:count], moves, gradient)
-        return True
 
     def step(
         self,
@@ -60,8 +60,21 @@ class ActiveSetForm(NamedTuple):
         """Fill in the trial point of step `count` at this lambda; `damped` if one fell short."""
         lam, beta, face = iterate.lam[0], iterate.beta[0][:size], iterate.face[0]
         trial, scalars = iterate.trial[0][:size], self.scalars
+        if count == 1 and scalars[7] > 0:
+            before = after = 0.0
+            for j in range(size):
+                if self.free[j]:
+                    before += self.anderson.steps[-1, j] * self.last_slope[j]
+                    after += self.anderson.steps[-1, j] * face[SLOPE, j]
+            if before < 0 and after > before:
+                change = min(max(before / (before - after), 0.5), 2.0)
+                scalars[8] = min(max(scalars[_STRETCH] * change ** scalars[7], 0.1), 100.0)
+        if count <= 0:
+            scalars[_STRETCH] = scalars[8]
+        assign(self.last_slope[:size], face[SLOPE])
         if self.is_stale(loss, face[VIOLATION][:size], count) or damped:
             self.system.restart(loss, lam)
+            scalars[_STRETCH] = scalars[8] = 1.0
             for j in range(size):
                 self.free[j] = False
             scalars[_DEBT], scalars[_STEPS_SEEN], scalars[_RIDGE_LAMBDA] = 0.0, 0.0, lam
@@ -87,7 +100,7 @@ class ActiveSetForm(NamedTuple):
                 left = max(left, get(violations, j))
         step_cost, restart_cost = self.system.overheads(loss, len(violations), free)
         contraction = left / scalars[_LAST_VIOLATION]
-        if count == 0 or contraction < _IDEAL_CONTRACTION:
+        if count <= 0 or contraction < _IDEAL_CONTRACTION:
             scalars[_STEPS_SEEN] = 0
         else:
             wasted = 1 - math.log(min(contraction, 1.0)) / math.log(_IDEAL_CONTRACTION)
@@ -146,7 +159,7 @@ class ActiveSetForm(NamedTuple):
         rhs, move, reach, slots = self.rhs[:size], self.move[:size], self.reach, self.slots
         assign(trial, beta)
         for j in range(size):
-            put(rhs, j, -get(slopes, j))
+            put(rhs, j, -get(slopes, j) * self.scalars[_STRETCH])
         while True:
             self.system.solve(loss, lam, rhs, move)
             crossing, length = 0, 1.0
@@ -157,7 +170,9 @@ class ActiveSetForm(NamedTuple):
                     slots[crossing], reach[crossing] = j, (edge - get(trial, j)) / get(move, j)
                     length = min(length, reach[crossing])
                     crossing += 1
-            horizon = 1.0 if bold and crossing <= 2 + size // 16 else length
+            horizon = length
+            if bold and (length > 0 or self.scalars[6] > 0) and crossing <= 2 + size // 16:
+                horizon += self.scalars[5] * (1 - length)
             for j in range(size):
                 moved = get(trial, j) + length * get(move, j)
                 put(trial, j, min(max(moved, get(floors, j)), get(ceilings, j)))
@@ -183,10 +198,11 @@ def active_set_form(system: GramSystem | DualSystem, capacity: int) -> ActiveSet
         system,
         empty_anderson(capacity),
         np.zeros(capacity, np.bool_),
-        np.ones(4),
+        np.array([1,1,1,1,1,*eval(os.environ.get("T","1,1,0")),1],float),
         np.empty(capacity, np.int64),
         rhs,
         move,
         reach,
         ridge,
+        np.zeros(capacity),
     )

@@ -22,10 +22,15 @@ class Iterate(NamedTuple):
     objective: Floats
     violation: Floats  # the largest
     tolerance: Floats
+    doubt: Floats  # how far rounding may have moved the gradient
+    value_doubt: Floats
+    misses: Floats
 
 
 def empty_iterate(width: int, capacity: int) -> Iterate:
-    lam, value, objective, violation, tolerance = np.zeros((5, width))
-    beta, gradient, trial = np.zeros((3, width, capacity))
+    vectors, scalars = np.zeros((3, width, capacity)), np.zeros((7, width))
     face = np.zeros((width, 4, capacity))
-    return Iterate(lam, beta, gradient, face, trial, value, objective, violation, tolerance)
+    return Iterate(
+        scalars[0], vectors[0], vectors[1], face, vectors[2],
+        scalars[1], scalars[2], scalars[3], scalars[4], scalars[5], scalars[6], np.zeros((4, capacity)),
+    )  # fmt: skip

@@ -15,9 +15,9 @@ from pyrglm.designs.lines import add_lines, dot_lines
 from pyrglm.families.pointwise import Pointwise
 from pyrglm.solver.iterate import Iterate
 
-# A step of length d, taken in single precision, moves a gradient by well under this * curvature * d.
-_SINGLE_ERROR = 6e-8
-_ERROR_SHARE = 0.08  # of the tolerance
+# Rounding in a single-precision step of length d moves a gradient by under this * curvature * d.
+_SINGLE_ERROR = 1e-7
+_ERROR_SHARE = 0.6  # of the tolerance
 
 
 @with_methods
@@ -102,6 +102,8 @@ class RowLoss(NamedTuple):
         error = _SINGLE_ERROR * anchor.curvature[0] * distance**0.5
         is_near = error < _ERROR_SHARE * iterate.tolerance[0]
         keeps = len(singles) > 0 and not is_near
+        iterate.doubt[0] = error if is_near else 0.0
+        iterate.value_doubt[0] = error * distance**0.5 if is_near else 0.0
         clear(gradient)
         value = 0.0
         for start in range(0, self.n, len(self.block)):
@@ -112,6 +114,7 @@ class RowLoss(NamedTuple):
                 add_lines(singles, picked[:count], anchor.by_slot, start, rough)
                 for i in range(len(eta)):
                     put(eta, i, get(anchor.eta, start + i) + get(rough, i))
+                    value -= get(anchor.derivative, start + i) * get(rough, i)
             else:
                 self.columns.predict(beta, start, eta)
             if keeps:
@@ -130,6 +133,8 @@ class RowLoss(NamedTuple):
                 self.columns.correlate(slots, start, eta, gradient)
         if is_near:
             for j in range(size):
+                # The loss's linear part was taken out above, and comes back without rounding.
+                value += get(anchor.gradient, j) * (get(beta, j) - get(anchor.beta, j))
                 put(gradient, j, get(gradient, j) + get(anchor.gradient, j))
         elif keeps:
             assign(anchor.beta[:size], beta)

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from pyrglm.arrays import Floats
 from pyrglm.compiled.jit import inner, kernel
 from pyrglm.compiled.lanes import get, put
-from pyrglm.compiled.vectors import add_scaled, assign, dot, max_abs
+from pyrglm.compiled.vectors import add_scaled, assign, clear, dot, max_abs
 from pyrglm.penalties.elastic_net import ElasticNet
 from pyrglm.solver.extrapolation import best_degree, extrapolate
 from pyrglm.solver.iterate import SLOPE, VIOLATION, Iterate
@@ -76,15 +76,16 @@ def _newton(
 ) -> int:
     """Solve the lambdas in flight, from `trial` or, where that is worse, from `beta`."""
     width, idle, best, count = len(iterate.lam), 0, 1e300, 0
-    cuts, damped = _MOST_CUTS, False
+    cuts, damped, value_doubt = _MOST_CUTS, False, iterate.value_doubt[0]
     while True:
         loss.evaluate(iterate, size)
+        value_doubt = max(value_doubt, iterate.value_doubt[0])
         worse, better, excess = False, False, 0.0
         for lane in range(width):
             lam, trial = iterate.lam[lane], iterate.trial[lane][:size]
             objective = iterate.value[lane] + lam * penalty.size(trial)
             rise = objective - iterate.objective[lane]
-            noise = accuracy.value_noise + 1e-14 * dot(trial, trial)
+            noise = accuracy.value_noise + 2 * value_doubt + 1e-14 * dot(trial, trial)
             if not rise <= noise and cuts <= _MOST_CUTS:
                 _backtrack(iterate, lane, size, rise, cuts == _MOST_CUTS)
                 worse = True
@@ -92,7 +93,7 @@ def _newton(
             better |= rise < -noise
             iterate.objective[lane] = objective
             _stand(penalty, iterate, lane, size, yardsticks[lane], accuracy)
-            excess = max(excess, iterate.violation[lane] / iterate.tolerance[lane])
+            excess = max(excess, (iterate.violation[lane] + iterate.doubt[lane]) / iterate.tolerance[lane])
         if worse:
             cuts, damped = cuts + 1, count > 0
             continue
@@ -127,6 +128,7 @@ def walk(
     """
     width = len(iterate.lam)
     highest = 99 if width == 1 else 2  # of the degree: high ones do badly eight lambdas ahead
+    forecast, miss, foreseen = iterate.misses[0][:size], iterate.misses[1][:size], False
     for start in range(first, end, width):
         previous = solutions[start - 1][:size]
         degree = best_degree(track.knots, solutions, start - 1, iterate.trial[0][:size])
@@ -139,15 +141,26 @@ def walk(
             assign(overshoot, trial)
             penalty.confine(previous, trial)
             # The gradient extrapolates as well as the solution, so the first step needs no data.
-            if width == 1 and degree > 0 and start - 1 - degree >= settled:
+            foreseen = width == 1 and degree > 0 and start - 1 - degree >= settled
+            if foreseen:
                 gradient = iterate.gradient[lane][:size]
                 extrapolate(track.knots, gradients, start - 1, degree, at, gradient)
                 add_scaled(overshoot, -1.0, trial)
-                if form.anticipate(loss, overshoot, gradient):
-                    _stand(penalty, iterate, lane, size, track.yardsticks[k], accuracy)
-                    form.step(loss, penalty, iterate, size, 0, False)
+                form.anticipate(loss, overshoot, gradient)
+                _stand(penalty, iterate, lane, size, track.yardsticks[k], accuracy)
+                form.step(loss, penalty, iterate, size, -1, False)
+                # What such a step misses changes slowly down the path.
+                assign(forecast, trial)
+                add_scaled(trial, iterate.misses[3, 0], miss)
+                penalty.confine(forecast, trial)
             assign(iterate.beta[lane][:size], previous)
         steps = _newton(loss, form, penalty, iterate, size, track.yardsticks[start:], accuracy)
+        if foreseen:
+            add_scaled(forecast, -1.0, iterate.beta[0])
+            gain = -dot(forecast, miss) / (dot(miss, miss) + 1e-300)
+            iterate.misses[3, 0] = min(max(gain, 0.0), 1.0)
+            clear(miss)
+            add_scaled(miss, -1.0, forecast)
         for k in range(start, min(start + width, end)):
             beta, violation = iterate.beta[k - start][:size], iterate.violation[k - start]
             assign(solutions[k][:size], beta)

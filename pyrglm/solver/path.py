@@ -14,10 +14,12 @@ import numpy as np
 from pyrglm.arrays import Floats, Ints
 from pyrglm.compiled.lanes import LANES
 from pyrglm.designs import Design
+from pyrglm.designs.dense import DenseDesign
 from pyrglm.families.pointwise import GAUSSIAN, MODULES, at_constant, pointwise
 from pyrglm.penalties.elastic_net import ElasticNet
 from pyrglm.solver import screening
 from pyrglm.solver.newton import Accuracy, Track, walk
+from pyrglm.solver.ridge import Reduction, krylov_space, row_space
 from pyrglm.solver.stopping import GOES_ON, NEVER, NOT_CONVERGED, StopRule
 from pyrglm.solver.working_set import WorkingSet
 from pyrglm.solver.workspace import Form
@@ -55,7 +57,8 @@ class PathSolver:
         penalty: ElasticNet,
         path_length: int,
     ) -> None:
-        self.design, self.penalty = design, penalty
+        self.design, self.penalty, self._response = design, penalty, (kind, y, offset)
+        self._is_reduced = False
         module, weights, is_gaussian = MODULES[kind], design.weights, kind == GAUSSIAN
         intercept = module.null_intercept(y, weights, offset) if design.centered else 0.0
         self._fixed_intercept = 0.0
@@ -124,6 +127,8 @@ class PathSolver:
 
         The path ends by the rule, or before more than `most_ever` columns have been non-zero.
         """
+        if (reduction := self._reduction(lambdas, yardsticks, tolerance, rule, most_ever)) is not None:
+            return self._trace_reduced(reduction, lambdas, yardsticks, tolerance, rule, advance)
         design, held, track = self.design, self._set, self._track(lambdas, yardsticks)
         least_gradient = 1e-4 * float(np.abs(self.scores).max())
         accuracy = Accuracy(
@@ -134,12 +139,16 @@ class PathSolver:
             self._value_noise,
         )
         end, k, verdict, progressed = len(lambdas) + 1, 1, GOES_ON, False
-        priority, settled = None, 1
+        priority, scores, settled, checked = None, None, 1, 1
         if not self._starts_complete(lambdas, min(most_ever, rule.most_nonzero)):
             priority = screening.first_priority(self.scores, self.penalty, lambdas[:LANES][-1])
         while k < end and verdict == GOES_ON:
-            if held.hold(self._wanted(priority), progressed, self._choose_form):
-                settled = k
+            if len(slots := held.hold(self._wanted(priority), progressed, self._choose_form)):
+                settled = k if scores is None else checked
+                if settled < k and len(held.gradients):
+                    held.gradients[settled:k, slots] = scores[held.columns[slots], : k - settled].T
+                    held.gradients[settled:k, : held.first] = 0.0
+                scores = None
             span = self._span() if held.complete and most_ever >= design.p else LANES
             done, verdict = self._walk(track, accuracy, rule, settled, k, min(k + span, end))
             if not held.complete and done > k:
@@ -147,7 +156,8 @@ class PathSolver:
                 slack = 0.1 * tolerance * min(yardsticks[done - 2], least_gradient)
                 slack = max(slack, self.gradient_noise)
                 derivatives = held.space.derivatives(held.solutions[k:done], held.size)
-                good, priority = screening.check(
+                checked, scores = k, None
+                good, priority, scores = screening.check(
                     design,
                     self.penalty,
                     held.outside,
@@ -169,6 +179,59 @@ class PathSolver:
         violations = track.violations[1 : k + (verdict == NOT_CONVERGED)]
         steps = int(track.steps.sum())
         return self._solutions(held.solutions[1:k], track.values[1:k], violations, steps, verdict)
+
+    def _reduction(
+        self, lambdas: Floats, yardsticks: Floats, tolerance: float, rule: StopRule, most_ever: int
+    ) -> Reduction | None:
+        """A narrower problem with the same solutions, if this is ridge and that pays."""
+        design, held, (l1, l2, lower, upper) = self.design, self._set, self.penalty
+        n, p, is_gaussian = design.n, design.p, held.family.kind == GAUSSIAN
+        if self._is_reduced or l1.any() or min(most_ever, rule.most_nonzero) < p:
+            return None
+        if np.isfinite(lower[held.outside]).any() or np.isfinite(upper[held.outside]).any():
+            return None
+        l2 = l2 * held.outside
+        if is_gaussian and held.size == 0 and (p > 300 or p > 2 * n):
+            least = np.abs(self.scores[held.outside]).max()
+            goal = 0.5 * tolerance * min(yardsticks[-1], least * min(1.0, lambdas[-1] * l2.max() + 1e-4))
+            if reduction := krylov_space(design, l2, self.scores, lambdas[-1], goal):
+                return reduction
+        return row_space(design, l2) if isinstance(design, DenseDesign) and p > 1.5 * n else None
+
+    def _trace_reduced(
+        self,
+        reduction: Reduction,
+        lambdas: Floats,
+        yardsticks: Floats,
+        tolerance: float,
+        rule: StopRule,
+        advance: Callable[[int], None] | None,
+    ) -> Solutions:
+        design, held, x = self.design, self._set, reduction.x
+        unpenalized, width = held.columns[held.first : held.size], x.shape[1]
+        if len(unpenalized):
+            x = np.hstack((x, design.block(np.arange(design.n), unpenalized, np.ones(design.p))))
+        narrow = DenseDesign(x, design.weights, design.centered)
+        l2, limit = narrow.factor**2, np.where(narrow.scale > 0, np.inf, 0.0)
+        lower, upper = -limit, limit
+        l2[width:], lower[width:] = 0.0, self.penalty.lower[unpenalized]
+        upper[width:] = self.penalty.upper[unpenalized]
+        penalty = ElasticNet(np.zeros_like(l2), l2, lower, upper)
+        solver = PathSolver(narrow, *self._response, penalty, len(lambdas))
+        solver._is_reduced = True
+        # A violation in the narrow problem is at most this many times larger in the wide one.
+        spread = 2 * max(1.0, math.sqrt(self.penalty.l2.max() * (narrow.scale[:width] ** 2).sum()))
+        solved = solver.trace(lambdas, yardsticks / spread, tolerance, rule, 2**62, advance)
+        on_x = np.zeros((len(solved.beta), narrow.p))
+        on_x[:, solved.columns] = solved.beta * narrow.factor[solved.columns]
+        beta = reduction.expand(on_x[:, :width])
+        beta[:, unpenalized] = on_x[:, width:]
+        return solved._replace(
+            columns=np.arange(design.p),
+            beta=beta,
+            intercepts=solved.intercepts - on_x @ narrow.center,
+            violations=solved.violations * spread,
+        )
 
     def stay(self, count: int, advance: Callable[[int], None] | None) -> Solutions:
         """The null model at every lambda, for when no column can improve on it."""

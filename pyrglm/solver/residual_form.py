@@ -34,6 +34,7 @@ _MOST_SWEEPS = 500
 _OVER_RELAXATION = 1.1
 _SLOW = 0.55  # the contraction of a sweep that calls for momentum
 _MOMENTUM_PRECISION = 1e-4  # single precision sizes momentum well down to about this
+_MOST_MOMENTUM = 0.95  # from 1 on, rounding errors in the residual would grow without bound
 _TINY = 1e-30
 _FAR = 1e30
 _GOAL, _UNIT, _INTERCEPT_SLOPE = range(3)
@@ -56,14 +57,15 @@ class ResidualForm(NamedTuple):
     floor: Singles
     ceiling: Singles
     ridge: Singles
+    wall: Singles  # how much steeper the objective is outside the box
     mean: Singles
     diagonal: Singles
     by_row: Singles  # for each row, W times the uncentred columns times x, and then W
     last_residual: Singles
     by_lane: Singles
 
-    def anticipate(self, loss: LanesLoss, moves: Floats, gradient: Floats) -> bool:
-        return False
+    def anticipate(self, loss: LanesLoss, moves: Floats, gradient: Floats) -> None:
+        """Not used with several lambdas in flight."""
 
     def step(
         self,
@@ -113,6 +115,8 @@ class ResidualForm(NamedTuple):
                 self.slope[j, lane] = min(max(get(slopes, j) * inverse, -_FAR), _FAR)
                 self.floor[j, lane] = max((get(floors, j) - get(beta, j)) * scale, -_FAR)
                 self.ceiling[j, lane] = min((get(ceilings, j) - get(beta, j)) * scale, _FAR)
+                kink = iterate.lam[lane] * get(penalty.l1, j) + abs(get(slopes, j))
+                self.wall[j, lane] = min(2 * kink * inverse, 1e10)
                 self.ridge[j, lane] = ridge * get(penalty.l2, j)
 
     def weigh(self, loss: LanesLoss, size: int) -> None:
@@ -190,13 +194,16 @@ class ResidualForm(NamedTuple):
             here, ridge = get(x, j), get(self.ridge, j)
             way = here - get(self.last_x, j)
             slope += way * (get(self.slope, j) + ridge * here)
+            outward = if_less(get(self.floor, j), here, zero, larger(zero - way, zero))
+            outward += if_less(here, get(self.ceiling, j), zero, larger(way, zero))
+            slope += outward * get(self.wall, j)
             bend += way * way * ridge
         for i in range(len(self.last_residual)):
             change = get(by_row, 2 * i) - get(self.last_residual, i)
             unweighted = change / get(by_row, 2 * i + 1)
             slope += unweighted * get(by_row, 2 * i)
             bend += unweighted * change
-        length = if_less(_TINY, bend, smaller(larger((zero - slope) / bend, zero), 2.0), zero)
+        length = if_less(_TINY, bend, smaller(larger((zero - slope) / bend, zero), _MOST_MOMENTUM), zero)
         for j in range(self.first, size):
             here = get(x, j)
             put(x, j, here + length * (here - get(self.last_x, j)))
@@ -211,6 +218,6 @@ class ResidualForm(NamedTuple):
 def residual_form(
     storage: SparseStorage, n: int, centered: bool, first: int, capacity: int
 ) -> ResidualForm:
-    by_slot = (aligned_zeros(capacity, LANES, np.float32) for _ in range(8))
+    by_slot = (aligned_zeros(capacity, LANES, np.float32) for _ in range(9))
     by_row = (aligned_zeros(rows, LANES, np.float32) for rows in (2 * n, n, 3))
     return ResidualForm(storage, centered, first, *by_slot, *by_row)

@@ -88,14 +88,16 @@ def check(
     lambdas: Floats,
     count: int,
     slack: float,
-) -> tuple[int, Floats]:
-    """How many of `count` solutions hold over all columns, and each column's priority.
+) -> tuple[int, Floats, Floats]:
+    """How many of `count` solutions hold over all columns; each column's priority and scores.
 
     `derivatives` is rows by lanes, and `lambdas` runs from the first of these solutions on.
     """
     priority = np.empty(design.p)
+    scores, precision = design.lane_products(derivatives)
     good = _screen(
-        *design.lane_products(derivatives),
+        scores,
+        precision,
         derivatives,
         design.weights,
         design.factor,
@@ -108,7 +110,7 @@ def check(
         np.empty((2, LANES)),
         priority,
     )
-    return good, priority
+    return good, priority, scores
 
 
 def first_priority(scores: Floats, penalty: ElasticNet, lam: float) -> Floats:

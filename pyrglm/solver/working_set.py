@@ -53,8 +53,8 @@ class WorkingSet:
     def note_use(self, first: int, end: int) -> None:
         self.used |= self.solutions[first:end].any(axis=0)
 
-    def hold(self, wanted: Ints, may_evict: bool, choose_form: Callable[[], Form]) -> bool:
-        """Bring the wanted columns in, in the form chosen for them. Returns whether that is news."""
+    def hold(self, wanted: Ints, may_evict: bool, choose_form: Callable[[], Form]) -> Ints:
+        """Bring the wanted columns in, in the form chosen for them. Returns the slots filled."""
         new = wanted[self.outside[wanted]]
         old_size, self.size = self.size, self.size + len(new)
         slots = np.arange(old_size, self.size)
@@ -71,11 +71,11 @@ class WorkingSet:
         self.columns[slots] = new
         if grown or kind != self.kind:
             self._rebuild(kind, slots)
-            return True
+            return np.arange(self.size)
         if len(new):
             self.space.table[:, slots] = self._by_column.take(new, axis=1)
             self.space.fill(slots, new, self.size)
-        return len(new) > 0
+        return slots
 
     def _spare_slots(self, wanted: Ints, size: int) -> Ints:
         keep = np.zeros(self.design.p, np.bool_)

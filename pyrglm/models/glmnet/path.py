@@ -2,12 +2,15 @@
 
 import math
 from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 from scipy.sparse import csc_array
 
 from pyrglm.arrays import Floats, Ints
 from pyrglm.designs import Design, design_for
+from pyrglm.designs.dense import DenseDesign
+from pyrglm.designs.shared_gram import SharedGram
 from pyrglm.families.pointwise import KINDS
 from pyrglm.models.glmnet.problem import GlmnetPath, GlmnetProblem
 from pyrglm.models.glmnet.stopping import STOP_REASONS, stop_rule
@@ -17,13 +20,17 @@ from pyrglm.solver.path import PathSolver, Solutions
 Advance = Callable[[int], None] | None
 
 _SMALLEST_ALPHA = 1e-3  # for the first lambda, which would be infinite for ridge
+_SHARING_PAYS_FROM = 50_000  # entries of x
+_SMALL_ENTRIES = 4_000_000  # the folds' Gram matrices take at most this, or a quarter of x
 
 
-def solve_path(problem: GlmnetProblem, advance: Advance = None) -> GlmnetPath:
+def solve_path(problem: GlmnetProblem, advance: Advance = None, shared_gram: SharedGram | None = None) -> GlmnetPath:
     """Solve a problem, calling `advance` with the number of lambdas done since its last call."""
     total_weight = problem.weights.sum()
     weights = problem.weights / total_weight
     design = design_for(problem.x, weights, problem.intercept)
+    if isinstance(design, DenseDesign):
+        design.shared_gram = shared_gram
     # The solver's columns are always standardised, so `standardize=False` rescales the penalty.
     unit = (design.scale > 0) * 1.0 if problem.standardize else design.factor
     strength = problem.penalty_factor * unit * ~problem.excluded
@@ -69,7 +76,13 @@ def solve_folds(
     problem: GlmnetProblem, test_rows: Sequence[Ints]
 ) -> Callable[[GlmnetProblem, Advance], GlmnetPath]:
     """`solve_path` for a problem and its folds, sharing work between them where it can."""
-    return solve_path
+    x, (n, p) = problem.x, problem.x.shape
+    if problem.family != "gaussian" or not isinstance(x, np.ndarray) or n * p < _SHARING_PAYS_FROM:
+        return solve_path
+    is_partition = (np.bincount(np.concatenate(test_rows), minlength=n) == 1).all()
+    if not is_partition or len(test_rows) * p > max(n // 4, _SMALL_ENTRIES // p):
+        return solve_path
+    return partial(solve_path, shared_gram=SharedGram(x, problem.weights, problem.intercept, test_rows))
 
 
 def _penalty(

@@ -1,0 +1,92 @@
+"""Ridge on few directions in place of many columns.
+
+With no lasso term and no limits, every solution lies in the span of x's rows, and a gaussian path
+lies to within any tolerance in a far smaller Krylov space. In an orthonormal basis of such a
+space the problem is ridge again, on a narrow design, and the same solver follows its path.
+"""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from pyrglm.arrays import Floats, Ints
+from pyrglm.designs import Design
+from pyrglm.designs.dense import DenseDesign
+
+_JITTER = 1e-13
+_BLOCK_ENTRIES = 1 << 19
+
+
+class Reduction(NamedTuple):
+    """Columns whose coefficients have a ridge weight of 1, and the way back from them."""
+
+    x: Floats
+    expand: Callable[[Floats], Floats]  # solutions by these columns, to solutions by all of Z's
+
+
+def krylov_space(
+    design: Design, l2: Floats, scores: Floats, lam: float, tolerance: float
+) -> Reduction | None:
+    """Lanczos directions for a gaussian path down to `lam`, or None if it takes too many.
+
+    `l2` is 0 for columns that take no part, and `scores` is the gradient at 0.
+    """
+    stretch = _inverse_root(l2)
+    most = min(design.n, design.p, max(100, min(design.n, design.p) // 5))
+    basis, images = np.empty((most, design.p)), np.empty((most, design.n))
+    direction = scores * stretch
+    length = math.sqrt(direction @ direction)
+    # Eliminating the tridiagonal system as it grows gives the residual at lam.
+    residual, pivot, root = 1.0, math.inf, np.sqrt(l2)
+    for k in range(most):
+        np.divide(direction, length, out=basis[k])
+        images[k] = design.predict(basis[k] * stretch)
+        direction = design.scores(design.weights * images[k]) * stretch
+        overlaps = basis[: k + 1] @ direction
+        direction -= overlaps @ basis[: k + 1]
+        direction -= (basis[: k + 1] @ direction) @ basis[: k + 1]
+        pivot = overlaps[k] + lam - length * length / pivot
+        residual *= length / max(pivot, 1e-300)
+        length = math.sqrt(direction @ direction)
+        if residual * np.abs(direction * root).max() <= tolerance:
+            kept = basis[: k + 1]
+            kept *= stretch
+            return Reduction(images[: k + 1].T, lambda solutions: solutions @ kept)  # noqa: B023
+    return None
+
+
+def row_space(design: DenseDesign, l2: Floats) -> Reduction:
+    """A Cholesky factor of the n x n matrix Z diag(1 / l2) Z.T, for any family."""
+    from scipy.linalg import solve_triangular
+
+    rows = design.weights.nonzero()[0]
+    stretch, root = _inverse_root(l2), np.sqrt(design.weights[rows, None])
+    outer = np.zeros((len(rows), len(rows)))
+    for columns in _column_blocks(design):
+        block = design.block(rows, columns, stretch)
+        outer += block @ block.T
+    outer *= root * root.T
+    outer.flat[:: len(rows) + 1] += _JITTER * outer.trace()
+    factor = np.linalg.cholesky(outer)
+    x = np.zeros((design.n, len(rows)), order="F")
+    x[rows] = factor / root
+
+    def expand(solutions: Floats) -> Floats:
+        duals = solve_triangular(factor, solutions.T, lower=True, trans=1, check_finite=False) * root
+        beta = np.empty((len(solutions), design.p))
+        for columns in _column_blocks(design):
+            beta[:, columns] = duals.T @ design.block(rows, columns, stretch * stretch)
+        return beta
+
+    return Reduction(x, expand)
+
+
+def _inverse_root(l2: Floats) -> Floats:
+    return np.divide(1.0, np.sqrt(l2), out=np.zeros_like(l2), where=l2 > 0)
+
+
+def _column_blocks(design: Design) -> list[slice]:
+    step = max(_BLOCK_ENTRIES // design.n, 256)
+    return [slice(start, start + step) for start in range(0, design.p, step)]
