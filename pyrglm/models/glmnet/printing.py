@@ -50,7 +50,7 @@ def path_summary(
     columns = {
         "Df": [str(count) for count in df],
         "%Dev": format_column([round(100 * ratio, 2) for ratio in dev_ratio.tolist()], 5),
-        "Lambda": format_column([round(float(f"{value:.3e}"), decimals) for value in lambdas], 4),
+        "Lambda": format_column([_round(float(f"{value:.3e}"), decimals) for value in lambdas], 4),
     }
     notes = [_UNUSUAL_ENDS[stop_reason]] if stop_reason in _UNUSUAL_ENDS else []
     return Summary(lines, [str(k) for k in range(len(df))], columns, notes)
@@ -59,12 +59,10 @@ def path_summary(
 def cv_summary(
     lines: list[str], index: list[int], lambdas: Floats, cvm: Floats, cvsd: Floats, nzero: Ints
 ) -> Summary:
-    # As in R, no entry has more decimals than give the table's largest about seven figures.
-    largest = max(lambdas[index].max(), cvm[index].max(), nzero[index].max(), max(index) + 1)
-    decimals = max(0, round(7 - math.log10(largest)))
-
     def shown(values: Floats) -> list[str]:
-        return format_column([round(value, decimals) or value for value in values[index]], 4)
+        # As in R, no entry has more decimals than give its column's largest about four figures.
+        decimals = max(0, round(4 - math.log10(abs(values[index]).max() or 1.0)))
+        return format_column([_round(value, decimals) for value in values[index]], 4)
 
     columns = {
         "Lambda": shown(lambdas),
@@ -74,3 +72,11 @@ def cv_summary(
         "Nonzero": [str(count) for count in nzero[index]],
     }
     return Summary(lines, ["min", "1se"], columns, [])
+
+
+def _round(value: float, decimals: int) -> float:
+    """R's `round`: the nearer neighbour as measured in doubles, and the even one on a tie."""
+    scale = 10.0**decimals
+    steps = math.floor(value * scale)
+    down, up = steps / scale, math.ceil(value * scale) / scale
+    return down if (value - down, steps % 2) < (up - value, 1) else up
