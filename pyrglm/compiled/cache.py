@@ -10,17 +10,15 @@ from typing import Any
 from numba.core import config
 from numba.core.caching import FunctionCache, IndexDataCacheFile, NullCache
 
-_FOLDERS_WITH_KERNELS = ("compiled", "designs", "families", "penalties", "solver")
-
 
 @cache
 def _source_digest() -> str:
     """Numba watches only a kernel's own file; this covers everything that a kernel can call."""
     package = Path(__file__).parent.parent
     digest = hashlib.sha256(repr(config.BOUNDSCHECK).encode())
-    for folder in _FOLDERS_WITH_KERNELS:
-        for file in sorted((package / folder).glob("*.py")):
-            digest.update(file.read_bytes())
+    for file in sorted(package.rglob("*.py")):
+        if b"pyrglm.compiled" in (source := file.read_bytes()) or file.parent.name == "compiled":
+            digest.update(source)
     return digest.hexdigest()
 
 

@@ -112,13 +112,6 @@ def nonzero(typing: Any, entry: Any) -> Any:
 
 
 @intrinsic
-def narrowed(typing: Any, lanes: Any) -> Any:
-    """Lanes in single precision."""
-    single = _LanesType(types.float32)
-    return single(lanes), lambda *call: _spread(call[0], call[1], call[3][0], lanes, single)
-
-
-@intrinsic
 def low_bits_as_exponent(typing: Any, lanes: Any) -> Any:
     """The powers of two whose biased exponents are the low bits of these doubles."""
 

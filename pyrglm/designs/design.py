@@ -1,11 +1,13 @@
 """What every design offers, whatever its storage."""
 
+import math
 from abc import ABC, abstractmethod
 from typing import Protocol
 
 import numpy as np
 
 from pyrglm.arrays import Floats, Ints
+from pyrglm.compiled.jit import kernel
 
 
 class NonFiniteError(ValueError):
@@ -28,6 +30,22 @@ class Storage(Protocol):
         """out = x[:, line]."""
 
 
+@kernel
+def _standardize(moments: Floats, centered: bool) -> float:
+    """Turn rows of means and variances into centres, scales, factors and shifts.
+
+    Returns the largest mean over its deviation, or NaN if a moment is not finite.
+    """
+    farthest, check = 0.0, 0.0
+    for j in range(moments.shape[1]):
+        mean, scale = moments[0, j], math.sqrt(abs(moments[1, j]))
+        factor, center = 1 / scale if scale > 0 else 0.0, mean if centered else 0.0
+        moments[0, j], moments[1, j] = center, scale
+        moments[2, j], moments[3, j] = factor, -center * factor
+        farthest, check = max(farthest, abs(mean) * factor), check + scale
+    return farthest if check < np.inf else np.nan
+
+
 class Design(ABC):
     """The columns z_j = factor_j x_j + shift_j, of unit weighted variance.
 
@@ -35,36 +53,38 @@ class Design(ABC):
     """
 
     is_sparse = False
-    # Subtracted from stored values, where a mean is so large that it would swamp the products.
-    _origin: Floats | float = 0.0
     rows_per_block: int
+    # Taken off the stored values, where a mean is so large that it would swamp the products.
+    _origin: Floats | float = 0.0
 
-    def __init__(self, shape: tuple[int, int], weights: Floats, centered: bool) -> None:
+    def __init__(self, shape: tuple[int, ...], weights: Floats, centered: bool) -> None:
         self.n, self.p = shape
         self.weights = weights
         self.centered = centered
 
-    def _standardize(self, mean: Floats, scale: Floats) -> None:
-        """Take the weighted means and standard deviations of the stored values."""
-        if not np.isfinite(scale.sum()):
-            raise NonFiniteError("x must be finite")
-        self.scale = scale
-        self.factor = (scale > 0) / np.maximum(scale, 1e-300)
-        self._stored_center = mean * self.centered
-        self.shift = -self._stored_center * self.factor
-        self.center = self._stored_center + self._origin
+    def _take_moments(self, moments: Floats) -> None:
+        """`moments` has four rows; the first two are the stored values' means and variances."""
+        self._farthest_mean = _standardize(moments, self.centered)
+        if math.isnan(self._farthest_mean):
+            raise NonFiniteError("x is too large in size: the squares of its values overflow.")
+        self._stored_center, self.scale = moments[0], moments[1]
+        self.factor, self.shift = moments[2], moments[3]
+
+    @property
+    def center(self) -> Floats:
+        return self._stored_center + self._origin
 
     @abstractmethod
     def products(self, residual: Floats) -> Floats:
         """x.T @ residual on the stored values."""
 
     @abstractmethod
-    def combination(self, coef: Floats) -> Floats:
-        """x @ coef on the stored values."""
+    def lane_products(self, residuals: Floats) -> Floats:
+        """`products` for eight lanes."""
 
     @abstractmethod
-    def lane_products(self, residuals: Floats) -> tuple[Floats, float]:
-        """`products` for eight lanes, and their relative precision."""
+    def combination(self, coef: Floats) -> Floats:
+        """x @ coef on the stored values."""
 
     @abstractmethod
     def gram(self, columns: Ints) -> Floats:
@@ -88,13 +108,13 @@ class Design(ABC):
 
     def predict(self, beta: Floats) -> Floats:
         """Z @ beta."""
-        return self.combination(beta * self.factor) + self.shift @ beta
+        return self.combination(beta * self.factor) + float(self.shift @ beta)
+
+    def scores(self, residual: Floats) -> Floats:
+        """Z.T @ residual."""
+        return self.products(residual) * self.factor + self.shift * float(np.add.reduce(residual))
 
     def drift_from(self, other: "Design") -> Floats:
         """How many standard deviations these columns' centres lie from another design's."""
         gap = (self._origin - other._origin) + (self._stored_center - other._stored_center)
         return gap * self.factor
-
-    def scores(self, residual: Floats) -> Floats:
-        """Z.T @ residual."""
-        return self.products(residual) * self.factor + self.shift * residual.sum()

@@ -34,9 +34,9 @@ class SharedGram:
             weights[self._parts[part]] = 0.0
         share = weights.sum()
         drift = design.drift_from(whole)
-        if np.abs(drift).max() > _LARGEST_DRIFT or np.abs(weights / share - design.weights).max() > (
-            1e-14 * design.weights.max()
-        ):
+        if np.abs(drift).max() > _LARGEST_DRIFT or np.abs(
+            weights / share - design.weights
+        ).max() > (1e-14 * design.weights.max()):
             return None
         stretch = design.factor * whole.scale
         gram: Floats = np.tensordot(included / share, self._grams, 1)

@@ -1,6 +1,5 @@
 """Sparse x, in compressed columns. It is centred implicitly and never made dense."""
 
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -52,7 +51,7 @@ class SparseStorage(NamedTuple):
 
 @kernel
 def _moments(storage: SparseStorage, weights: Floats, weighted_rows: int, out: Floats) -> None:
-    """Each column's origin, and its weighted mean and variance about that origin.
+    """Each column's weighted mean about an origin, its variance, and that origin.
 
     Only a column stored in every weighted row can have a mean far above its deviation.
     Its origin is one of its values, and that of other columns is 0.
@@ -76,7 +75,7 @@ def _moments(storage: SparseStorage, weights: Floats, weighted_rows: int, out: F
         for k in range(first, end):
             gap = get(storage.values, k) - origin - mean
             variance += get(weights, get(storage.rows, k)) * gap * gap
-        out[0, j], out[1, j], out[2, j] = origin, mean, variance
+        out[0, j], out[1, j], out[2, j] = mean, variance, origin
 
 
 @kernel
@@ -110,7 +109,7 @@ class SparseDesign(Design):
     is_sparse = True
 
     def __init__(self, x: csc_array, weights: Floats, centered: bool) -> None:
-        super().__init__((x.shape[0], x.shape[1]), weights, centered)
+        super().__init__(x.shape, weights, centered)
         self.rows_per_block = self.n
         self._storage = SparseStorage(
             np.require(x.data, np.float64, "CW"),
@@ -118,26 +117,31 @@ class SparseDesign(Design):
             x.indptr.astype(np.int64),
         )
         self._lengths = np.diff(self._storage.bounds)
+        self._singles: dict[bool, SparseStorage] = {}
         self._counting = np.arange(self.p)
-        moments = np.empty((3, self.p))
+        moments = np.empty((4, self.p))
         _moments(self._storage, weights, np.count_nonzero(weights), moments)
-        origin, mean, variance = moments
+        origin = moments[2].copy()
         if centered and origin.any():
             self._origin = origin
             moved = self._storage.values - origin.repeat(self._lengths)
             self._storage = self._storage._replace(values=moved)
         else:
-            mean += origin
-        self._standardize(mean, np.sqrt(variance))
+            moments[0] += origin
+        self._take_moments(moments)
 
     def _matrix(self, values: Floats) -> csc_array:
         return csc_array((values, *self._storage[1:]), shape=(self.n, self.p))
 
-    @cached_property
-    def single_precision(self) -> SparseStorage:
-        """The scaled columns, for work that only has to find a direction."""
-        scaled = self._storage.values * self.factor.repeat(self._lengths)
-        return self._storage._replace(values=scaled.clip(-1e15, 1e15).astype(np.float32))
+    def single_precision(self, weighted: bool) -> SparseStorage:
+        """The scaled columns, times the roots of the weights if asked, to find directions with."""
+        if weighted not in self._singles:
+            scaled = self._storage.values * self.factor.repeat(self._lengths)
+            if weighted:
+                scaled *= np.sqrt(self.weights)[self._storage.rows]
+            singles = scaled.clip(-1e15, 1e15, out=scaled).astype(np.float32)
+            self._singles[weighted] = self._storage._replace(values=singles)
+        return self._singles[weighted]
 
     def products(self, residual: Floats) -> Floats:
         out = np.empty(self.p)
@@ -149,16 +153,18 @@ class SparseDesign(Design):
         _combination(self._storage, self._counting, coef, out)
         return out
 
-    def lane_products(self, residuals: Floats) -> tuple[Floats, float]:
+    def lane_products(self, residuals: Floats) -> Floats:
         out = aligned_zeros(self.p, LANES)
         _products(self._storage, self._counting, residuals, out)
-        return out, 0.0
+        return out
 
     def gram(self, columns: Ints) -> Floats:
         chosen = self._matrix(self._storage.values * self.factor.repeat(self._lengths))[:, columns]
         rows = chosen.tocsr()
         gram = -np.outer(self.shift[columns], self.shift[columns])
-        by_row = SparseStorage(rows.data, rows.indices.astype(np.int32), rows.indptr.astype(np.int64))
+        by_row = SparseStorage(
+            rows.data, rows.indices.astype(np.int32), rows.indptr.astype(np.int64)
+        )
         _add_outer_products(by_row, self.weights, gram)
         return gram
 

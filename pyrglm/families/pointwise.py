@@ -78,20 +78,29 @@ def padded(n: int) -> int:
     return n + -n % LANES
 
 
-def pointwise(kind: int, y: Floats, weights: Floats, offset: Floats | float) -> Pointwise:
+def pointwise(kind: int, y: Floats, weights: Floats, offset: Floats | None) -> Pointwise:
     """The family, padded with rows of weight 0."""
     n = len(y)
     rows = np.zeros((3, padded(n)))
-    rows[0, :n], rows[1, :n], rows[2, :n] = y, weights, offset
+    rows[0, :n], rows[1, :n] = y, weights
+    if offset is not None:
+        rows[2, :n] = offset
     return Pointwise(kind, rows[0], rows[1], rows[2])
 
 
 @kernel
-def _differentiate(family: Pointwise, eta: Floats, curvature: Floats) -> Any:
-    return total(family.differentiate(0, eta, curvature))
+def _at_constant(family: Pointwise, intercept: float, eta: Floats, curvature: Floats) -> Any:
+    for i in range(len(eta)):
+        eta[i] = intercept
+    value, magnitude = total(family.differentiate(0, eta, curvature)), 0.0
+    for i in range(len(eta)):
+        magnitude += abs(eta[i]) + family.weights[i] * abs(family.y[i])
+    return value, magnitude
 
 
-def at_constant(family: Pointwise, intercept: float) -> tuple[float, Floats]:
-    """The loss and its padded derivative in each row, for the model with only this intercept."""
-    eta = np.full(len(family.y), intercept)
-    return _differentiate(family, eta, np.empty_like(eta)), eta
+def at_constant(family: Pointwise, intercept: float) -> tuple[float, Floats, float]:
+    """For the model with only this intercept: the loss, its padded derivative in each row, and
+    the size of the terms that add up to a gradient."""
+    eta, curvature = np.empty(len(family.y)), np.empty(len(family.y))
+    value, magnitude = _at_constant(family, intercept, eta, curvature)
+    return value, eta, magnitude

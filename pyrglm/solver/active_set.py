@@ -3,7 +3,7 @@
 The system may be stale: gradients are exact, so that costs steps and never accuracy.
 """
 
-import math,os
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -198,7 +198,7 @@ def active_set_form(system: GramSystem | DualSystem, capacity: int) -> ActiveSet
         system,
         empty_anderson(capacity),
         np.zeros(capacity, np.bool_),
-        np.array([1,1,1,1,1,*eval(os.environ.get("T","1,1,0")),1],float),
+        np.array([1, 1, 1, 1, 1, *(0.25, 0, 0.5), 1], float),
         np.empty(capacity, np.int64),
         rhs,
         move,

@@ -131,7 +131,7 @@ def gram_system(capacity: int, gram: Floats | None) -> GramSystem:
     """An empty system, on a complete Gram matrix or on a Hessian that it fills in as needed."""
     return GramSystem(
         np.zeros((capacity, capacity)) if gram is None else gram,
-        np.full(capacity, gram is not None),
+        np.zeros(capacity, np.bool_) if gram is None else ~np.zeros(capacity, np.bool_),
         np.empty(capacity, np.int64),
         empty_factor(capacity),
         np.empty(capacity, np.int64),

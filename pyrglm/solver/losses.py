@@ -159,7 +159,10 @@ class RowLoss(NamedTuple):
             for start in range(0, self.n, len(self.block)):
                 weights = self.frozen_curvature[start : min(start + len(self.block), self.n)]
                 if len(singles):
-                    weighted, rough = self.anchor.block_lanes[: len(weights)], self.anchor.slot_lanes
+                    weighted, rough = (
+                        self.anchor.block_lanes[: len(weights)],
+                        self.anchor.slot_lanes,
+                    )
                     for lane in range(len(known) - first):
                         _weigh(weights, singles[get(known, first + lane)][start:], lane, weighted)
                     dot_lines(singles, known, start, weighted, rough)
@@ -167,7 +170,9 @@ class RowLoss(NamedTuple):
                         put(sums, t, get(sums, t) + get(rough, t))
                 else:
                     for lane in range(len(known) - first):
-                        self.columns.column(get(known, first + lane), start, self.block[: len(weights)])
+                        self.columns.column(
+                            get(known, first + lane), start, self.block[: len(weights)]
+                        )
                         _weigh(weights, self.block, lane, self.block_lanes)
                     self.columns.correlate(known, start, self.block_lanes[: len(weights)], sums)
             for t in range(len(known)):

@@ -53,13 +53,22 @@ def _backtrack(iterate: Iterate, lane: int, size: int, rise: float, give_up: boo
 
 @inner
 def _stand(
-    penalty: ElasticNet, iterate: Iterate, lane: int, size: int, yardstick: float, accuracy: Accuracy
+    penalty: ElasticNet,
+    iterate: Iterate,
+    lane: int,
+    size: int,
+    yardstick: float,
+    accuracy: Accuracy,
 ) -> None:
     """Move to the trial point, and see from its gradient how far from optimal it is."""
-    beta, gradient, face = iterate.beta[lane][:size], iterate.gradient[lane][:size], iterate.face[lane]
+    beta, gradient, face = (
+        iterate.beta[lane][:size],
+        iterate.gradient[lane][:size],
+        iterate.face[lane],
+    )
     assign(beta, iterate.trial[lane])
     penalty.linearize(iterate.lam[lane], beta, gradient, face)
-    scale = min(yardstick, max(max_abs(gradient), accuracy.least_gradient))
+    scale = min(0.9 * yardstick, 0.6 * max(max_abs(gradient), accuracy.least_gradient))
     iterate.tolerance[lane] = max(accuracy.goal * scale, accuracy.gradient_noise)
     iterate.violation[lane] = max_abs(face[VIOLATION][:size])
 
@@ -93,7 +102,9 @@ def _newton(
             better |= rise < -noise
             iterate.objective[lane] = objective
             _stand(penalty, iterate, lane, size, yardsticks[lane], accuracy)
-            excess = max(excess, (iterate.violation[lane] + iterate.doubt[lane]) / iterate.tolerance[lane])
+            excess = max(
+                excess, (iterate.violation[lane] + iterate.doubt[lane]) / iterate.tolerance[lane]
+            )
         if worse:
             cuts, damped = cuts + 1, count > 0
             continue

@@ -23,9 +23,9 @@ from pyrglm.compiled.lanes import (
     smaller,
     zero_entry,
 )
-from pyrglm.compiled.vectors import aligned_zeros, assign
+from pyrglm.compiled.vectors import aligned_zeros, assign, clear
+from pyrglm.designs import Design
 from pyrglm.designs.sparse import SparseStorage
-from pyrglm.families.pointwise import GAUSSIAN
 from pyrglm.penalties.elastic_net import ElasticNet
 from pyrglm.solver.iterate import CEILING, FLOOR, SLOPE, Iterate
 from pyrglm.solver.losses import LanesLoss
@@ -50,6 +50,7 @@ class ResidualForm(NamedTuple):
 
     storage: SparseStorage  # scaled, in single precision
     centered: bool
+    stride: int  # of `by_row`: 1 if W is the same in every lane, and its root is in the storage
     first: int  # the first slot after the intercept
     x: Singles
     last_x: Singles
@@ -60,7 +61,7 @@ class ResidualForm(NamedTuple):
     wall: Singles  # how much steeper the objective is outside the box
     mean: Singles
     diagonal: Singles
-    by_row: Singles  # for each row, W times the uncentred columns times x, and then W
+    by_row: Singles  # for each row, W times the uncentred columns times x; then W, if stride is 2
     last_residual: Singles
     by_lane: Singles
 
@@ -76,12 +77,15 @@ class ResidualForm(NamedTuple):
         count: int,
         damped: bool,
     ) -> None:
-        forcing = 3e-7 if loss.family.kind == GAUSSIAN else max(0.03 * 0.2**count, 1e-4)
+        forcing = 3e-7 if self.stride == 1 else 0.015 if count == 0 else 1e-3 / count**2
         self.pose(loss, penalty, iterate, size, forcing)
         self.weigh(loss, size)
         self.minimize(loss, size, not damped)
         for lane in range(len(iterate.lam)):
             beta, face, trial = iterate.beta[lane], iterate.face[lane], iterate.trial[lane]
+            if self.by_lane[_GOAL, lane] >= 1:  # optimal already, and its zeros stay exact
+                assign(trial[:size], beta)
+                continue
             floors, ceilings, drift = face[FLOOR], face[CEILING], 0.0
             unit = iterate.violation[lane] / loss.total_curvature[0, lane]
             for j in range(self.first, size):
@@ -107,7 +111,8 @@ class ResidualForm(NamedTuple):
             slopes, floors, ceilings = face[SLOPE], face[FLOOR], face[CEILING]
             inverse = 1 / max(iterate.violation[lane], 1e-3 * iterate.tolerance[lane])
             iterate.violation[lane] = 1 / inverse
-            self.by_lane[_GOAL, lane] = min(max(0.7 * iterate.tolerance[lane] * inverse, forcing), 9)
+            allowed = iterate.tolerance[lane] * inverse
+            self.by_lane[_GOAL, lane] = 9.0 if allowed >= 1 else max(0.7 * allowed, forcing)
             self.by_lane[_INTERCEPT_SLOPE, lane] = slopes[0] * inverse * self.first
             scale = loss.total_curvature[0, lane] * inverse
             ridge = iterate.lam[lane] / loss.total_curvature[0, lane]
@@ -123,22 +128,27 @@ class ResidualForm(NamedTuple):
         """Take the curvature of each row, and with it each column's mean and variance."""
         values, rows, bounds = self.storage
         inverse, zero = 1.0 / get(loss.total_curvature, 0), zero_entry(self.x)
-        for i in range(len(loss.curvature)):
-            put(self.by_row, 2 * i, zero)
-            put(self.by_row, 2 * i + 1, larger(get(loss.curvature, i) * inverse, 1e-20))
+        clear(self.by_row)
+        if self.stride == 2:
+            for i in range(len(loss.curvature)):
+                put(self.by_row, 2 * i + 1, larger(get(loss.curvature, i) * inverse, 1e-20))
         for j in range(self.first, size):
             line, mean, square = get(loss.columns.lines, j), zero, zero
             for k in range(get(bounds, line), get(bounds, line + 1)):
-                weighted = get(self.by_row, 2 * get(rows, k) + 1) * get(values, k)
+                weighted = self.weight(self.stride * get(rows, k)) * get(values, k)
                 mean += weighted
                 square += weighted * get(values, k)
-            mean = mean if self.centered else zero
+            if self.stride == 1 or not self.centered:
+                mean = zero - get(loss.columns.shift, j)
             variance = larger(square - mean * mean, 1e-6 * square)
             shared = (mean + get(loss.columns.shift, j)) * get(self.by_lane, _INTERCEPT_SLOPE)
             put(self.slope, j, get(self.slope, j) - shared)
             put(self.mean, j, mean)
             put(self.diagonal, j, (variance + get(self.ridge, j) + 1e-12) / _OVER_RELAXATION)
             put(self.x, j, zero)
+
+    def weight(self, position: int) -> Any:
+        return get(self.by_row, position + 1) if self.stride == 2 else zero_entry(self.x) + 1.0
 
     def minimize(self, loss: LanesLoss, size: int, may_leap: bool) -> None:
         goal, zero = get(self.by_lane, _GOAL), zero_entry(self.x)
@@ -156,22 +166,22 @@ class ResidualForm(NamedTuple):
                 leaping, last_level, goal = True, level, larger(goal, _MOMENTUM_PRECISION)
                 assign(self.last_x[:size], self.x)
                 for i in range(len(self.last_residual)):
-                    put(self.last_residual, i, get(self.by_row, 2 * i))
+                    put(self.last_residual, i, get(self.by_row, self.stride * i))
 
     def sweep(self, loss: LanesLoss, size: int, level: Any) -> tuple[Any, Any]:
         """Update each coordinate. Returns the level, mean.x, and the largest violation met."""
         values, rows, bounds = self.storage
         by_row, lines, zero = self.by_row, loss.columns.lines, zero_entry(self.x)
-        worst = zero
+        worst, stride = zero, self.stride
         for j in range(self.first, size):
             first, end = get(bounds, get(lines, j)), get(bounds, get(lines, j) + 1)
             here, mean, diagonal = get(self.x, j), get(self.mean, j), get(self.diagonal, j)
             even, odd = get(self.ridge, j) * here, zero
             for k in range(first, end - 1, 2):
-                even += get(by_row, 2 * get(rows, k)) * get(values, k)
-                odd += get(by_row, 2 * get(rows, k + 1)) * get(values, k + 1)
+                even += get(by_row, stride * get(rows, k)) * get(values, k)
+                odd += get(by_row, stride * get(rows, k + 1)) * get(values, k + 1)
             if (end - first) % 2:
-                odd += get(by_row, 2 * get(rows, end - 1)) * get(values, end - 1)
+                odd += get(by_row, stride * get(rows, end - 1)) * get(values, end - 1)
             slope = even + odd + get(self.slope, j) - mean * level
             moved = here - slope * (1.0 / diagonal)
             moved = smaller(larger(moved, get(self.floor, j)), get(self.ceiling, j))
@@ -180,10 +190,14 @@ class ResidualForm(NamedTuple):
                 put(self.x, j, moved)
                 level += mean * move
                 worst = larger(worst, larger(move, zero - move) * diagonal)
-                for k in range(first, end):
-                    row = 2 * get(rows, k)
-                    change = move * get(values, k)
-                    put(by_row, row, get(by_row, row) + get(by_row, row + 1) * change)
+                if stride == 1:
+                    for k in range(first, end):
+                        row = get(rows, k)
+                        put(by_row, row, get(by_row, row) + move * get(values, k))
+                else:
+                    for k in range(first, end):
+                        row, change = 2 * get(rows, k), move * get(values, k)
+                        put(by_row, row, get(by_row, row) + get(by_row, row + 1) * change)
         return level, worst
 
     def leap(self, size: int, level: Any, last_level: Any) -> Any:
@@ -199,25 +213,28 @@ class ResidualForm(NamedTuple):
             slope += outward * get(self.wall, j)
             bend += way * way * ridge
         for i in range(len(self.last_residual)):
-            change = get(by_row, 2 * i) - get(self.last_residual, i)
-            unweighted = change / get(by_row, 2 * i + 1)
-            slope += unweighted * get(by_row, 2 * i)
+            change = get(by_row, self.stride * i) - get(self.last_residual, i)
+            unweighted = change / self.weight(self.stride * i)
+            slope += unweighted * get(by_row, self.stride * i)
             bend += unweighted * change
-        length = if_less(_TINY, bend, smaller(larger((zero - slope) / bend, zero), _MOST_MOMENTUM), zero)
+        length = if_less(
+            _TINY, bend, smaller(larger((zero - slope) / bend, zero), _MOST_MOMENTUM), zero
+        )
         for j in range(self.first, size):
             here = get(x, j)
             put(x, j, here + length * (here - get(self.last_x, j)))
             put(self.last_x, j, here)
         for i in range(len(self.last_residual)):
-            here = get(by_row, 2 * i)
-            put(by_row, 2 * i, here + length * (here - get(self.last_residual, i)))
+            here = get(by_row, self.stride * i)
+            put(by_row, self.stride * i, here + length * (here - get(self.last_residual, i)))
             put(self.last_residual, i, here)
         return level + length * rise
 
 
 def residual_form(
-    storage: SparseStorage, n: int, centered: bool, first: int, capacity: int
+    storage: SparseStorage, design: Design, is_quadratic: bool, first: int, capacity: int
 ) -> ResidualForm:
+    stride = 1 if is_quadratic else 2
     by_slot = (aligned_zeros(capacity, LANES, np.float32) for _ in range(9))
-    by_row = (aligned_zeros(rows, LANES, np.float32) for rows in (2 * n, n, 3))
-    return ResidualForm(storage, centered, first, *by_slot, *by_row)
+    by_row = (aligned_zeros(rows, LANES, np.float32) for rows in (stride * design.n, design.n, 3))
+    return ResidualForm(storage, design.centered, stride, first, *by_slot, *by_row)

@@ -7,13 +7,16 @@ space the problem is ridge again, on a narrow design, and the same solver follow
 
 import math
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
-from pyrglm.arrays import Floats, Ints
+from pyrglm.arrays import Floats
 from pyrglm.designs import Design
 from pyrglm.designs.dense import DenseDesign
+from pyrglm.families.pointwise import GAUSSIAN
+from pyrglm.penalties.elastic_net import ElasticNet
+from pyrglm.solver.path import Course, PathSolver, Solutions
 
 _JITTER = 1e-13
 _BLOCK_ENTRIES = 1 << 19
@@ -26,7 +29,58 @@ class Reduction(NamedTuple):
     expand: Callable[[Floats], Floats]  # solutions by these columns, to solutions by all of Z's
 
 
-def krylov_space(
+def trace(solver: PathSolver, course: Course) -> Solutions | None:
+    """The path by way of a narrow design, or None if this is not ridge or that does not pay."""
+    design, held, penalty = solver.design, solver.held, solver.penalty
+    if held.has_lasso or (reduction := _reduce(solver, course)) is None:
+        return None
+    unpenalized, x, width = held.columns[held.first : held.size], reduction.x, reduction.x.shape[1]
+    if len(unpenalized):
+        ones = np.ones(design.p)
+        x = np.hstack((x, cast(DenseDesign, design).block(np.arange(design.n), unpenalized, ones)))
+    narrow = DenseDesign(x, design.weights, design.centered)
+    l2, upper = narrow.factor**2, np.where(narrow.scale > 0, np.inf, 0.0)
+    lower = -upper
+    l2[width:], lower[width:], upper[width:] = (row[unpenalized] for row in penalty[1:])
+    narrow_penalty = ElasticNet(np.zeros(narrow.p), l2, lower, upper)
+    # A violation in the narrow problem is at most half this many times larger in the wide one.
+    spread = 2 * max(1.0, math.sqrt(penalty.l2.max() * (narrow.scale[:width] ** 2).sum()))
+    solved = PathSolver(narrow, solver.response, narrow_penalty, len(course.lambdas)).trace(
+        course._replace(
+            yardsticks=course.yardsticks / spread,
+            rule=course.rule._replace(most_nonzero=narrow.p),
+            most_ever=narrow.p,
+        )
+    )
+    on_x = np.zeros((len(solved.beta), narrow.p))
+    on_x[:, solved.columns] = solved.beta * narrow.factor[solved.columns]
+    beta = reduction.expand(on_x[:, :width])
+    beta[:, unpenalized] = np.clip(on_x[:, width:], lower[width:], upper[width:])
+    return solved._replace(
+        columns=np.arange(design.p),
+        beta=beta,
+        intercepts=solved.intercepts - on_x @ narrow.center,
+        violations=solved.violations * spread,
+    )
+
+
+def _reduce(solver: PathSolver, course: Course) -> Reduction | None:
+    design, held, (_, l2, lower, upper) = solver.design, solver.held, solver.penalty
+    n, p, outside = design.n, design.p, held.outside
+    if min(course.most_ever, course.rule.most_nonzero) < p or course.lambdas[-1] <= 0:
+        return None
+    if np.isfinite(lower[outside]).any() or np.isfinite(upper[outside]).any():
+        return None
+    l2, lam = l2 * outside, course.lambdas[-1]
+    if solver.response.kind == GAUSSIAN and held.size == 0 and (p > 300 or p > 2 * n):
+        last_gradient = np.abs(solver.scores[outside]).max() * min(1.0, lam * l2.max() + 1e-4)
+        goal = 0.3 * course.tolerance * min(course.yardsticks[-1], last_gradient)
+        if reduction := _krylov_space(design, l2, solver.scores, lam, goal):
+            return reduction
+    return _row_space(design, l2) if isinstance(design, DenseDesign) and p > 1.5 * n else None
+
+
+def _krylov_space(
     design: Design, l2: Floats, scores: Floats, lam: float, tolerance: float
 ) -> Reduction | None:
     """Lanczos directions for a gaussian path down to `lam`, or None if it takes too many.
@@ -57,7 +111,7 @@ def krylov_space(
     return None
 
 
-def row_space(design: DenseDesign, l2: Floats) -> Reduction:
+def _row_space(design: DenseDesign, l2: Floats) -> Reduction:
     """A Cholesky factor of the n x n matrix Z diag(1 / l2) Z.T, for any family."""
     from scipy.linalg import solve_triangular
 
@@ -74,7 +128,9 @@ def row_space(design: DenseDesign, l2: Floats) -> Reduction:
     x[rows] = factor / root
 
     def expand(solutions: Floats) -> Floats:
-        duals = solve_triangular(factor, solutions.T, lower=True, trans=1, check_finite=False) * root
+        duals = (
+            solve_triangular(factor, solutions.T, lower=True, trans=1, check_finite=False) * root
+        )
         beta = np.empty((len(solutions), design.p))
         for columns in _column_blocks(design):
             beta[:, columns] = duals.T @ design.block(rows, columns, stretch * stretch)

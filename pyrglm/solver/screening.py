@@ -5,8 +5,8 @@ import numpy as np
 from pyrglm.arrays import Bools, Floats, Ints
 from pyrglm.compiled.jit import kernel
 from pyrglm.compiled.lanes import LANES, get, larger, largest, put, zero_entry
-from pyrglm.designs import Design
 from pyrglm.penalties.elastic_net import ElasticNet
+from pyrglm.solver.working_set import WorkingSet
 
 _VIOLATOR = 1e6  # added to the priority of a column that must join
 _SPARE_COLUMNS = 16
@@ -16,9 +16,7 @@ _SPARE_SHARE = 0.5
 @kernel
 def _screen(
     scores: Floats,
-    precision: float,
     derivatives: Floats,
-    weights: Floats,
     factor: Floats,
     shift: Floats,
     penalty: ElasticNet,
@@ -36,13 +34,8 @@ def _screen(
     """
     sums = zero_entry(scores)
     worst = sums - 1.0
-    squares = sums
     for i in range(len(derivatives)):
-        derivative = get(derivatives, i)
-        sums += derivative
-        squares += derivative * derivative * (1 / (get(weights, i) + 1e-300))
-    # A column that rounding could have hidden counts as a violator.
-    doubt = precision * largest(squares) ** 0.5
+        sums += get(derivatives, i)
     for lane in range(LANES):
         by_lane[0, lane] = lambdas[lane] if lane < count else 1e150
     lam = get(by_lane, 0)
@@ -52,8 +45,7 @@ def _screen(
         if outside[j]:
             down, up = 1.0 * (get(penalty.lower, j) < 0), -1.0 * (get(penalty.upper, j) > 0)
             pull = larger(score * down, score * up)
-            margin = doubt * (1 + abs(get(shift, j)))
-            worst = larger(worst, pull + margin - lam * get(penalty.l1, j))
+            worst = larger(worst, pull - lam * get(penalty.l1, j))
     put(by_lane, 1, worst)
     good = 0
     while good < count and by_lane[1, good] <= slack:
@@ -74,43 +66,32 @@ def _screen(
         share = min(share / (kink + 1e-150), _VIOLATOR)
         if good < count and outside[j]:
             pull = max(scores[j, good] * down, scores[j, good] * up)
-            pull += doubt * (1 + abs(get(shift, j)))
             share += _VIOLATOR * (pull - lambdas[good] * kink > 0.5 * slack)
         put(priority, j, share)
     return good
 
 
 def check(
-    design: Design,
-    penalty: ElasticNet,
-    outside: Bools,
-    derivatives: Floats,
-    lambdas: Floats,
-    count: int,
-    slack: float,
-) -> tuple[int, Floats, Floats]:
-    """How many of `count` solutions hold over all columns; each column's priority and scores.
-
-    `derivatives` is rows by lanes, and `lambdas` runs from the first of these solutions on.
-    """
-    priority = np.empty(design.p)
-    scores, precision = design.lane_products(derivatives)
+    held: WorkingSet, penalty: ElasticNet, lambdas: Floats, first: int, end: int, slack: float
+) -> tuple[int, Floats]:
+    """Where up to eight solutions stop holding over all columns, and each column's priority."""
+    design, derivatives = held.design, held.derivatives(first, end)
+    scores, priority = design.lane_products(derivatives), np.empty(design.p)
     good = _screen(
         scores,
-        precision,
         derivatives,
-        design.weights,
         design.factor,
         design.shift,
         penalty,
-        outside,
-        lambdas,
-        count,
+        held.outside,
+        lambdas[first - 1 :],
+        end - first,
         slack,
         np.empty((2, LANES)),
         priority,
     )
-    return good, priority, scores
+    held.note_check(first, end, scores)
+    return first + good, priority
 
 
 def first_priority(scores: Floats, penalty: ElasticNet, lam: float) -> Floats:
@@ -120,13 +101,20 @@ def first_priority(scores: Floats, penalty: ElasticNet, lam: float) -> Floats:
     return priority
 
 
-def shortlist(priority: Floats, used: Ints) -> Ints:
+def shortlist(priority: Floats | None, held: WorkingSet) -> Ints:
     """The columns worth holding beside those that have been non-zero. Overwrites `priority`."""
+    if priority is None or held.complete:
+        return held.outside.nonzero()[0]
+    used = held.used_columns()
     priority[used] = 0.0
-    expected = np.count_nonzero(priority >= 1)
-    count = min(int(expected * (1 + _SPARE_SHARE)) + _SPARE_COLUMNS, 64 + len(used))
     near = (priority > 0.5).nonzero()[0]
+    ranks = priority[near]
+    count = int(np.count_nonzero(ranks >= 1) * (1 + _SPARE_SHARE)) + _SPARE_COLUMNS
+    if not held.design.is_sparse:  # whose working sets cost no more than their columns
+        count = min(count, 64 + len(used))
     if len(near) > count:
-        near = near[priority[near].argpartition(-count)[-count:]]
+        near = near[ranks.argpartition(-count)[-count:]]
         near.sort()
-    return near
+    if len(near) + len(used) >= 0.8 * held.largest_size:
+        return held.outside.nonzero()[0]
+    return near if len(near) or held.size else held.outside.nonzero()[0][:1]

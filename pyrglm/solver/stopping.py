@@ -5,7 +5,7 @@ from typing import NamedTuple
 from pyrglm.arrays import Floats
 from pyrglm.compiled.jit import with_methods
 
-GOES_ON, SATURATED, FLAT, TOO_MANY, NOT_CONVERGED = range(5)
+GOES_ON, SATURATED, FLAT, TOO_MANY, TOO_MANY_EVER, NOT_CONVERGED = range(6)
 
 
 @with_methods

@@ -39,9 +39,14 @@ class WorkingSet:
         self.largest_size = self.first + np.count_nonzero(self.outside)
         self.kind: Form | None = None
         self.columns = np.zeros(self.first, np.int64)
-        self.used = np.ones(self.first, np.bool_)
-        self.solutions = np.full((path_length + 1, self.first), intercept or 0.0)
+        self.used = self.columns == 0
+        self.solutions = np.zeros((path_length + 1, self.first))
+        self.solutions[0] = intercept or 0.0
         self.gradients = self.solutions
+        self.has_lasso, self.has_ridge = np.count_nonzero(penalty.l1), np.count_nonzero(penalty.l2)
+        # Solutions before `solved` are final. Gradients from `settled` on cover all the slots.
+        self.solved = self.settled = 1
+        self._scores: tuple[int, Floats] | None = None
 
     @property
     def complete(self) -> bool:
@@ -50,11 +55,22 @@ class WorkingSet:
     def used_columns(self) -> Ints:
         return self.columns[self.first : self.size][self.used[self.first : self.size]]
 
-    def note_use(self, first: int, end: int) -> None:
-        self.used |= self.solutions[first:end].any(axis=0)
+    def derivatives(self, first: int, end: int) -> Floats:
+        """The loss's derivative in each row, by lanes, for up to eight solutions."""
+        return self.space.derivatives(self.solutions[first:end], self.size)
 
-    def hold(self, wanted: Ints, may_evict: bool, choose_form: Callable[[], Form]) -> Ints:
-        """Bring the wanted columns in, in the form chosen for them. Returns the slots filled."""
+    def note_check(self, first: int, end: int, scores: Floats) -> None:
+        """Take in that these solutions have these gradients, columns by lanes."""
+        self.used |= np.logical_or.reduce(self.solutions[first:end], axis=0)
+        self._scores = first, scores
+
+    def end_within(self, most_ever: int, end: int) -> int:
+        """The entry before which at most so many columns have ever been non-zero."""
+        ever = np.logical_or.accumulate(self.solutions[1:end, self.first :] != 0, axis=0)
+        return 1 + int(np.count_nonzero(ever.sum(axis=1) <= most_ever))
+
+    def hold(self, wanted: Ints, may_evict: bool, choose_form: Callable[[], Form]) -> None:
+        """Bring the wanted columns in, in the form chosen for them."""
         new = wanted[self.outside[wanted]]
         old_size, self.size = self.size, self.size + len(new)
         slots = np.arange(old_size, self.size)
@@ -71,11 +87,22 @@ class WorkingSet:
         self.columns[slots] = new
         if grown or kind != self.kind:
             self._rebuild(kind, slots)
-            return np.arange(self.size)
-        if len(new):
+            self._recall_gradients(np.arange(self.first, self.size))
+        elif len(new):
             self.space.table[:, slots] = self._by_column.take(new, axis=1)
             self.space.fill(slots, new, self.size)
-        return slots
+            self._recall_gradients(slots)
+        self._scores = None
+
+    def _recall_gradients(self, slots: Ints) -> None:
+        """Fill in these slots' gradients at the solutions last checked."""
+        if self._scores is None or self.kind == "residual":
+            self.settled = self.solved
+            return
+        self.settled, scores = self._scores
+        rows = slice(self.settled, self.solved)
+        self.gradients[rows, slots] = scores[self.columns[slots], : self.solved - self.settled].T
+        self.gradients[rows, : self.first] = 0.0
 
     def _spare_slots(self, wanted: Ints, size: int) -> Ints:
         keep = np.zeros(self.design.p, np.bool_)

@@ -64,8 +64,8 @@ class Workspace:
             self._columns = self._make_columns()
             if kind == "residual":
                 self.loss = self._lanes_loss = self._make_lanes_loss()
-                storage = cast(SparseDesign, design).single_precision
-                self.form = residual_form(storage, design.n, design.centered, first, capacity)
+                storage = cast(SparseDesign, design).single_precision(family.kind == GAUSSIAN)
+                self.form = residual_form(storage, design, family.kind == GAUSSIAN, first, capacity)
                 self.gram = None
                 return
             self.loss = self._row_loss = self._make_row_loss(is_quadratic)
@@ -107,7 +107,8 @@ class Workspace:
         """The loss's derivative in each row, by lanes, for up to eight solutions."""
         if self._lanes_loss is None:
             self._lanes_loss = self._make_lanes_loss()
-        differentiate_lanes(self._lanes_loss, betas, size)
+        if self.kind != "residual":  # which has just evaluated these very solutions
+            differentiate_lanes(self._lanes_loss, betas, size)
         return self._lanes_loss.derivative
 
     def _make_columns(self) -> Columns:

@@ -5,17 +5,17 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 import numpy as np
-from scipy.sparse import csc_array
 
 from pyrglm.arrays import Floats, Ints
-from pyrglm.designs import Design, design_for
+from pyrglm.designs import design_for
 from pyrglm.designs.dense import DenseDesign
 from pyrglm.designs.shared_gram import SharedGram
 from pyrglm.families.pointwise import KINDS
 from pyrglm.models.glmnet.problem import GlmnetPath, GlmnetProblem
+from pyrglm.models.glmnet.scaling import on_scale_of_x, penalty_for
 from pyrglm.models.glmnet.stopping import STOP_REASONS, stop_rule
-from pyrglm.penalties.elastic_net import ElasticNet
-from pyrglm.solver.path import PathSolver, Solutions
+from pyrglm.solver import ridge
+from pyrglm.solver.path import Course, PathSolver, Response
 
 Advance = Callable[[int], None] | None
 
@@ -24,40 +24,35 @@ _SHARING_PAYS_FROM = 50_000  # entries of x
 _SMALL_ENTRIES = 4_000_000  # the folds' Gram matrices take at most this, or a quarter of x
 
 
-def solve_path(problem: GlmnetProblem, advance: Advance = None, shared_gram: SharedGram | None = None) -> GlmnetPath:
+def solve_path(
+    problem: GlmnetProblem, advance: Advance = None, shared_gram: SharedGram | None = None
+) -> GlmnetPath:
     """Solve a problem, calling `advance` with the number of lambdas done since its last call."""
-    total_weight = problem.weights.sum()
-    weights = problem.weights / total_weight
-    design = design_for(problem.x, weights, problem.intercept)
+    total_weight = float(np.add.reduce(problem.weights))
+    design = design_for(problem.x, problem.weights / total_weight, bool(problem.intercept))
     if isinstance(design, DenseDesign):
         design.shared_gram = shared_gram
-    # The solver's columns are always standardised, so `standardize=False` rescales the penalty.
-    unit = (design.scale > 0) * 1.0 if problem.standardize else design.factor
-    strength = problem.penalty_factor * unit * ~problem.excluded
-    penalty = _penalty(problem, design, strength, unit)
+    penalty, strength = penalty_for(problem, design)
     count = problem.nlambda if problem.lambda_ is None else len(problem.lambda_)
-    solver = PathSolver(design, KINDS[problem.family], problem.y, problem.offset, penalty, count)
+    response = Response(KINDS[problem.family], problem.y, problem.offset)
+    solver = PathSolver(design, response, penalty, count)
 
-    pulls = np.abs(solver.scores) * ((strength > 0) & (penalty.lower < penalty.upper))
-    lambda_max = float((pulls / (strength + 1e-300)).max()) / max(problem.alpha, _SMALLEST_ALPHA)
-    if pulls.max() <= 100 * solver.gradient_noise:
-        lambda_max = 0.0
+    lambda_max = _lambda_max(solver, strength) / max(problem.alpha, _SMALLEST_ALPHA)
     lambdas = _lambdas(problem, lambda_max)
-    yardsticks = np.maximum(lambdas, 1e-4 * lambda_max)
-    if not problem.standardize:
-        yardsticks /= max(
-            float((design.scale * ~problem.excluded).max()), problem.intercept, 1e-300
-        )
+    yardsticks = np.maximum(lambdas, 1e-4 * lambda_max + 1e-300)
+    if not problem.standardize:  # violations count on the scale of x, and the intercept's on 1
+        yardsticks /= max(float(design.scale[~problem.excluded].max()), problem.intercept, 1e-300)
     null_excess = max(solver.null_value - solver.saturated_value, 1e-300)
-    if lambda_max == 0:
-        solved = solver.stay(len(lambdas), advance)
+    rule = stop_rule(problem, solver.null_value, null_excess)
+    course = Course(lambdas, yardsticks, problem.kkt_tol, rule, problem.pmax, advance)
+    if lambda_max == 0 or solver.held.largest_size == solver.held.size:
+        solved = solver.stay(course)
     else:
-        rule = stop_rule(problem, solver.null_value, null_excess)
-        solved = solver.trace(lambdas, yardsticks, problem.kkt_tol, rule, problem.pmax, advance)
+        solved = ridge.trace(solver, course) or solver.trace(course)
 
     count, failed = len(solved.values), len(solved.violations) > len(solved.values)
-    kkt = solved.violations / (yardsticks[: len(solved.violations)] + 1e-300)
-    a0, beta = _on_scale_of_x(solved, design, problem)
+    kkt = solved.violations / yardsticks[: len(solved.violations)]
+    a0, beta = on_scale_of_x(solved, design, problem)
     return GlmnetPath(
         lambdas[:count],
         a0,
@@ -82,23 +77,17 @@ def solve_folds(
     is_partition = (np.bincount(np.concatenate(test_rows), minlength=n) == 1).all()
     if not is_partition or len(test_rows) * p > max(n // 4, _SMALL_ENTRIES // p):
         return solve_path
-    return partial(solve_path, shared_gram=SharedGram(x, problem.weights, problem.intercept, test_rows))
+    return partial(
+        solve_path, shared_gram=SharedGram(x, problem.weights, problem.intercept, test_rows)
+    )
 
 
-def _penalty(
-    problem: GlmnetProblem, design: Design, strength: Floats, unit: Floats
-) -> ElasticNet:
-    ridge = 1.0 - problem.alpha
-    if ridge and problem.family == "gaussian":
-        net = problem.y if problem.offset is None else problem.y - problem.offset
-        if problem.intercept:
-            net = net - design.weights @ net
-        ridge /= math.sqrt(design.weights @ (net * net)) or 1.0
-    takes_part = (design.scale > 0) & ~problem.excluded
-    lower, upper = np.zeros((2, design.p))
-    np.multiply(problem.lower_limits, design.scale, out=lower, where=takes_part)
-    np.multiply(problem.upper_limits, design.scale, out=upper, where=takes_part)
-    return ElasticNet(problem.alpha * strength, ridge * strength * unit, lower, upper)
+def _lambda_max(solver: PathSolver, strength: Floats) -> float:
+    """Where the first column would enter at alpha = 1, limits aside; 0 if none ever would."""
+    pulls = np.abs(solver.scores) * (strength > 0)
+    entries = pulls / (strength + 1e-300)
+    is_noise = pulls[pulls.argmax()] <= 100 * solver.gradient_noise
+    return 0.0 if is_noise else float(entries[entries.argmax()])
 
 
 def _lambdas(problem: GlmnetProblem, lambda_max: float) -> Floats:
@@ -108,21 +97,3 @@ def _lambdas(problem: GlmnetProblem, lambda_max: float) -> Floats:
         return np.zeros(1)
     step = math.log(problem.lambda_min_ratio) / max(problem.nlambda - 1, 1)
     return lambda_max * np.exp(step * np.arange(problem.nlambda))
-
-
-def _on_scale_of_x(
-    solved: Solutions, design: Design, problem: GlmnetProblem
-) -> tuple[Floats, csc_array]:
-    order = solved.columns.argsort()
-    columns = solved.columns[order]
-    standardized = solved.beta.take(order, axis=1)
-    beta = standardized * design.factor[columns]
-    for limits in (problem.lower_limits[columns], problem.upper_limits[columns]):
-        if np.isfinite(limits).any():  # scaling there and back must not move a limit
-            np.copyto(beta, limits, where=standardized == limits * design.scale[columns])
-    a0 = solved.intercepts - beta @ design.center[columns]
-    is_stored = beta != 0
-    bounds = np.zeros(len(beta) + 1, np.int32)
-    is_stored.sum(axis=1).cumsum(out=bounds[1:])
-    rows = np.broadcast_to(columns.astype(np.int32), beta.shape)[is_stored]
-    return a0, csc_array((beta[is_stored], rows, bounds), shape=(design.p, len(beta)))

@@ -1,8 +1,9 @@
 """glmnet's rules for ending a path early, in the solver's terms."""
 
+import numpy as np
+
 from pyrglm.models.glmnet.problem import GlmnetProblem, StopReason
 from pyrglm.solver import stopping
-from pyrglm.solver.path import TOO_MANY_EVER
 
 STOP_REASONS: dict[int, StopReason] = {
     stopping.GOES_ON: "complete",
@@ -10,7 +11,7 @@ STOP_REASONS: dict[int, StopReason] = {
     stopping.FLAT: "fdev",
     stopping.TOO_MANY: "dfmax",
     stopping.NOT_CONVERGED: "not converged",
-    TOO_MANY_EVER: "pmax",
+    stopping.TOO_MANY_EVER: "pmax",
 }
 
 # The lag of the test for a flat deviance, and its absolute and relative gains in units of fdev.
@@ -21,7 +22,8 @@ def stop_rule(problem: GlmnetProblem, null_value: float, null_excess: float) -> 
     if problem.lambda_ is not None:
         return stopping.NEVER
     lag, absolute, relative = _FLATNESS[problem.family]
-    fdev = problem.fdev if problem.lower_limits.all() and problem.upper_limits.all() else 0.0
+    nonzero_limits = np.count_nonzero(problem.lower_limits) + np.count_nonzero(problem.upper_limits)
+    fdev = problem.fdev if nonzero_limits == 2 * len(problem.lower_limits) else 0.0
     return stopping.StopRule(
         int(problem.mnlam),
         int(problem.dfmax),

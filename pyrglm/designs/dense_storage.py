@@ -1,0 +1,111 @@
+"""The compiled loops over dense x, in C or Fortran order."""
+
+from typing import NamedTuple
+
+from pyrglm.arrays import Floats, Ints
+from pyrglm.compiled.jit import kernel, with_methods
+from pyrglm.compiled.lanes import get, put
+from pyrglm.compiled.vectors import assign, clear
+from pyrglm.designs.lines import add_lines, dot_lines
+
+_TILE = 512
+
+
+@with_methods
+class DenseStorage(NamedTuple):
+    """Columns as the rows of `values`; or, `by_row`, a C-ordered x as it is."""
+
+    values: Floats
+    by_row: bool
+    counting: Ints  # 0, 1, 2, ...
+    spread: Floats  # scratch of one entry per column of x, if by_row
+    spread_lanes: Floats
+
+    def combine(self, lines: Ints, coef: Floats, start: int, out: Floats) -> None:
+        if not self.by_row:
+            clear(out)
+            add_lines(self.values, lines, coef, start, out)
+            return
+        spread = self.spread if out.ndim == 1 else self.spread_lanes
+        clear(spread)
+        for t in range(len(lines)):
+            put(spread, get(lines, t), get(coef, t))
+        dot_lines(self.values[start:], self.counting[: len(out)], 0, spread, out)
+
+    def dots(self, lines: Ints, start: int, vector: Floats, out: Floats) -> None:
+        if not self.by_row:
+            dot_lines(self.values, lines, start, vector, out)
+            return
+        spread = self.spread if out.ndim == 1 else self.spread_lanes
+        clear(spread)
+        add_lines(self.values[start:], self.counting[: len(vector)], vector, 0, spread)
+        for t in range(len(lines)):
+            put(out, t, get(spread, get(lines, t)))
+
+    def copy_line(self, line: int, start: int, out: Floats) -> None:
+        if self.by_row:
+            for i in range(len(out)):
+                put(out, i, get(self.values[start + i], line))
+        else:
+            assign(out, self.values[line][start:])
+
+
+@kernel
+def moments(values: Floats, by_row: bool, weights: Floats, pivot: int, out: Floats) -> None:
+    """Put the weighted means and variances into the first two rows of out, which start at 0.
+
+    Sums about the row `pivot` keep their digits, and are exactly 0 for a constant column.
+    """
+    sums, squares, last = out[0], out[1], len(values) - 1
+    if by_row:
+        origin = values[pivot]
+        for i in range(0, last + 1, 2):
+            upper, lower = values[i], values[min(i + 1, last)]
+            above, below = weights[i], weights[i + 1] if i < last else 0.0
+            for j in range(len(upper)):
+                one, other = get(upper, j) - get(origin, j), get(lower, j) - get(origin, j)
+                put(sums, j, get(sums, j) + above * one + below * other)
+                put(squares, j, get(squares, j) + above * one * one + below * other * other)
+    else:
+        for j in range(last + 1):
+            column, center, first, second = values[j], values[j, pivot], 0.0, 0.0
+            for i in range(len(column)):
+                gap = get(column, i) - center
+                first += get(weights, i) * gap
+                second += get(weights, i) * gap * gap
+            sums[j], squares[j] = first, second
+    for j in range(len(sums)):
+        squares[j] -= sums[j] * sums[j]
+        sums[j] += values[pivot, j] if by_row else values[j, pivot]
+
+
+@kernel
+def lane_products(
+    values: Floats, by_row: bool, counting: Ints, residuals: Floats, out: Floats
+) -> None:
+    """x.T @ residuals, in tiles that keep the eight-lane side in cache. out starts at 0."""
+    if by_row:
+        for start in range(0, len(out), _TILE):
+            add_lines(values, counting[: len(values)], residuals, start, out[start : start + _TILE])
+    else:
+        dot_lines(values, counting[: len(values)], 0, residuals, out)
+
+
+@kernel
+def gather(x: Floats, columns: Ints, slots: Ints, out: Floats) -> None:
+    """out[slots] = x[:, columns].T for a C-ordered x."""
+    for start in range(0, len(x), 8):
+        rows = x[start : start + 8]
+        for t in range(len(columns)):
+            column, target = get(columns, t), out[get(slots, t)][start:]
+            for i in range(len(rows)):
+                put(target, i, get(rows[i], column))
+
+
+@kernel
+def standardize_gram(gram: Floats, weight: float, factor: Floats, shift: Floats) -> None:
+    """Turn X.T X into Z.T W Z, where every row has this weight."""
+    for j in range(len(gram)):
+        row, scale, offset = gram[j], weight * factor[j], shift[j]
+        for k in range(len(row)):
+            put(row, k, get(row, k) * scale * get(factor, k) - offset * get(shift, k))

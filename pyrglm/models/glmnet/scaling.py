@@ -1,0 +1,98 @@
+"""Between glmnet's terms, on the scale of x, and the solver's standardised columns."""
+
+import copy
+import math
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csc_array
+
+from pyrglm.arrays import Bools, Floats, Ints
+from pyrglm.compiled.jit import kernel
+from pyrglm.designs import Design
+from pyrglm.models.glmnet.problem import GlmnetProblem
+from pyrglm.penalties.elastic_net import ElasticNet
+from pyrglm.solver.path import Solutions
+
+
+@kernel
+def _pose_penalty(
+    given: Floats, excluded: Bools, scale: Floats, standardize: bool, alpha: float, ridge: float
+) -> None:
+    """Turn the rows of `given` (any, factor, lower, upper, any) into a penalty and its strength."""
+    for j in range(len(scale)):
+        if excluded[j] or scale[j] == 0:
+            given[0, j] = given[1, j] = given[2, j] = given[3, j] = given[4, j] = 0.0
+        else:
+            # The solver's columns are always standardised, so `standardize=False` rescales this.
+            unit = 1.0 if standardize else 1 / scale[j]
+            given[4, j] = strength = given[1, j] * unit
+            given[0, j], given[1, j] = alpha * strength, ridge * strength * unit
+            given[2, j] *= scale[j]
+            given[3, j] *= scale[j]
+
+
+def penalty_for(problem: GlmnetProblem, design: Design) -> tuple[ElasticNet, Floats]:
+    """The penalty on standardised coefficients, and its lasso weights as they are at alpha = 1."""
+    ridge = 1.0 - problem.alpha
+    if ridge and problem.family == "gaussian":
+        net = problem.y if problem.offset is None else problem.y - problem.offset
+        if problem.intercept:
+            net = net - design.weights @ net
+        ridge /= math.sqrt(design.weights @ (net * net)) or 1.0
+    rows = np.empty((5, design.p))
+    rows[1], rows[2], rows[3] = problem.penalty_factor, problem.lower_limits, problem.upper_limits
+    flags = problem.excluded.copy()
+    _pose_penalty(rows, flags, design.scale, bool(problem.standardize), float(problem.alpha), ridge)
+    return ElasticNet(rows[0], rows[1], rows[2], rows[3]), rows[4]
+
+
+@kernel
+def _compress(
+    beta: Floats,
+    columns: Ints,
+    order: Ints,
+    by_column: Floats,
+    a0: Floats,
+    values: Floats,
+    rows: NDArray[np.int32],
+    bounds: NDArray[np.int32],
+) -> None:
+    """Write beta on the scale of x in compressed columns, and take the centres out of a0."""
+    scale, center, lower, upper = by_column[0], by_column[1], by_column[2], by_column[3]
+    count = bounds[0] = 0
+    for k in range(len(beta)):
+        standardized, level = beta[k], 0.0
+        for slot in order:
+            if standardized[slot] != 0:
+                j = columns[slot]
+                value = standardized[slot] / scale[j]
+                # Scaling there and back must not move a limit.
+                value = lower[j] if standardized[slot] <= lower[j] * scale[j] else value
+                value = upper[j] if standardized[slot] >= upper[j] * scale[j] else value
+                values[count], rows[count] = value, j
+                level += value * center[j]
+                count += 1
+        a0[k] -= level
+        bounds[k + 1] = count
+
+
+@lru_cache(maxsize=256)
+def _empty(shape: tuple[int, int]) -> csc_array:
+    return csc_array(shape)
+
+
+def on_scale_of_x(
+    solved: Solutions, design: Design, problem: GlmnetProblem
+) -> tuple[Floats, csc_array]:
+    """The intercepts, and the coefficients as variables by lambdas."""
+    count, stored = len(solved.beta), np.count_nonzero(solved.beta)
+    # SciPy's constructor takes longer to check these arrays than a small path takes to solve.
+    a0, beta = solved.intercepts.copy(), copy.copy(_empty((design.p, count)))
+    beta.data, beta.indices = np.empty(stored), np.empty(stored, np.int32)
+    beta.indptr = np.empty(count + 1, np.int32)
+    by_column = np.array((design.scale, design.center, problem.lower_limits, problem.upper_limits))
+    order = solved.columns.argsort()
+    _compress(solved.beta, solved.columns, order, by_column, a0, beta.data, beta.indices, beta.indptr)
+    return a0, beta

@@ -1,0 +1,58 @@
+"""Which form of the quadratic step suits a working set, judged by sizes alone."""
+
+import math
+
+import numpy as np
+
+from pyrglm.arrays import Floats
+from pyrglm.compiled.lanes import LANES
+from pyrglm.families.pointwise import GAUSSIAN
+from pyrglm.solver.working_set import WorkingSet
+from pyrglm.solver.workspace import Form
+
+_NANOSECONDS_PER_CALL = 2e8  # how long compiled code may run before Python looks for Ctrl-C
+
+
+def choose_form(held: WorkingSet, nonzero: int) -> Form:
+    """The form for these slots, of which so many were non-zero at the last lambda."""
+    design, is_gaussian = held.design, held.family.kind == GAUSSIAN
+    if design.is_sparse:
+        return "gram" if _sparse_gram_pays(held, held.size) else "residual"
+    if held.size > 1.5 * design.n and held.has_ridge:
+        if held.kind == "dual" or nonzero > 1.2 * design.n or not held.has_lasso:
+            return "dual"
+    return "gram" if is_gaussian else "rough gram"
+
+
+def _sparse_gram_pays(held: WorkingSet, size: int) -> bool:
+    if held.family.kind != GAUSSIAN:
+        return held.design.n <= 500 and size <= 100
+    return size <= (100 + 4 * held.design.column_cost() if size == held.largest_size else 64)
+
+
+def screening_pays(held: WorkingSet, scores: Floats, last_kinks: Floats, most_nonzero: int) -> bool:
+    """Whether screening is cheaper than holding every column from the start.
+
+    `last_kinks` are the lasso's thresholds at the last lambda, and `scores` the null model's.
+    """
+    design = held.design
+    n, p = design.n, design.p
+    if p <= 32 or (p <= 300 and n * p <= 60_000) or not held.has_lasso:
+        return False
+    if p > n or most_nonzero < p:
+        return True
+    if held.family.kind != GAUSSIAN and p > 150:
+        return True
+    if design.is_sparse and not _sparse_gram_pays(held, held.largest_size):
+        return True
+    # A path that goes on until most columns are in gains little from screening.
+    return bool(2 * np.count_nonzero(np.abs(scores) > 3 * last_kinks) <= p)
+
+
+def span(held: WorkingSet) -> int:
+    """How many lambdas one compiled call may take, once the working set holds every column."""
+    design = held.design
+    if held.kind == "residual" or (held.kind != "dual" and held.size > 1.5 * design.n and held.has_ridge):
+        return LANES
+    rows = design.n if held.space.gram is None else held.size
+    return math.ceil(_NANOSECONDS_PER_CALL / (3.0 * held.size * (rows + held.size)))
