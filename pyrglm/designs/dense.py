@@ -51,9 +51,14 @@ class DenseDesign(Design):
     def products(self, residual: Floats) -> Floats:
         return residual @ self.x
 
-    def lane_products(self, residuals: Floats) -> Floats:
-        out: Floats = aligned_zeros(self.p, LANES)
-        dense_storage.lane_products(self._values, self.by_row, self._counting, residuals, out)
+    def lane_products(self, residuals: Floats, columns: Ints | None) -> Floats:
+        values, lines = self._values, self._counting[: len(self._values)]
+        if columns is not None and self.by_row:
+            values = _read_only(self.x.take(columns, axis=1))
+        elif columns is not None:
+            lines = columns
+        out: Floats = aligned_zeros(self.p if columns is None else len(columns), LANES)
+        dense_storage.lane_products(values, self.by_row, lines, residuals, out)
         return out
 
     def combination(self, coef: Floats) -> Floats:

@@ -81,14 +81,14 @@ def moments(values: Floats, by_row: bool, weights: Floats, pivot: int, out: Floa
 
 @kernel
 def lane_products(
-    values: Floats, by_row: bool, counting: Ints, residuals: Floats, out: Floats
+    values: Floats, by_row: bool, lines: Ints, residuals: Floats, out: Floats
 ) -> None:
     """x.T @ residuals, in tiles that keep the eight-lane side in cache. out starts at 0."""
     if by_row:
         for start in range(0, len(out), _TILE):
-            add_lines(values, counting[: len(values)], residuals, start, out[start : start + _TILE])
+            add_lines(values, lines, residuals, start, out[start : start + _TILE])
     else:
-        dot_lines(values, counting[: len(values)], 0, residuals, out)
+        dot_lines(values, lines, 0, residuals, out)
 
 
 @kernel

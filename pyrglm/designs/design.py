@@ -79,8 +79,8 @@ class Design(ABC):
         """x.T @ residual on the stored values."""
 
     @abstractmethod
-    def lane_products(self, residuals: Floats) -> Floats:
-        """`products` for eight lanes."""
+    def lane_products(self, residuals: Floats, columns: Ints | None) -> Floats:
+        """`products` for eight lanes, with these columns or with all."""
 
     @abstractmethod
     def combination(self, coef: Floats) -> Floats:

@@ -153,9 +153,10 @@ class SparseDesign(Design):
         _combination(self._storage, self._counting, coef, out)
         return out
 
-    def lane_products(self, residuals: Floats) -> Floats:
-        out = aligned_zeros(self.p, LANES)
-        _products(self._storage, self._counting, residuals, out)
+    def lane_products(self, residuals: Floats, columns: Ints | None) -> Floats:
+        lines = self._counting if columns is None else columns
+        out: Floats = aligned_zeros(len(lines), LANES)
+        _products(self._storage, lines, residuals, out)
         return out
 
     def gram(self, columns: Ints) -> Floats:

@@ -19,9 +19,10 @@ from pyrglm.solver.gram_system import GramSystem
 from pyrglm.solver.iterate import CEILING, FLOOR, SLOPE, VIOLATION, Iterate
 from pyrglm.solver.losses import GramLoss, RowLoss
 
-_DEBT, _LAST_VIOLATION, _STEPS_SEEN, _RIDGE_LAMBDA, _STRETCH = range(5)
+_DEBT, _LAST_VIOLATION, _STEPS_SEEN, _RIDGE_LAMBDA = range(4)
 _IDEAL_CONTRACTION = 1e-3
 _BOLD_STEPS = 25
+_BOLD_REACH = 0.25  # of the rest of a step, within which edges count as reached
 
 
 @with_methods
@@ -37,7 +38,6 @@ class ActiveSetForm(NamedTuple):
     move: Floats
     reach: Floats
     ridge: Floats
-    last_slope: Floats
 
     def anticipate(self, loss: GramLoss | RowLoss, moves: Floats, gradient: Floats) -> None:
         """Take from a gradient what these few moves add to it."""
@@ -60,21 +60,8 @@ class ActiveSetForm(NamedTuple):
         """Fill in the trial point of step `count` at this lambda; `damped` if one fell short."""
         lam, beta, face = iterate.lam[0], iterate.beta[0][:size], iterate.face[0]
         trial, scalars = iterate.trial[0][:size], self.scalars
-        if count == 1 and scalars[7] > 0:
-            before = after = 0.0
-            for j in range(size):
-                if self.free[j]:
-                    before += self.anderson.steps[-1, j] * self.last_slope[j]
-                    after += self.anderson.steps[-1, j] * face[SLOPE, j]
-            if before < 0 and after > before:
-                change = min(max(before / (before - after), 0.5), 2.0)
-                scalars[8] = min(max(scalars[_STRETCH] * change ** scalars[7], 0.1), 100.0)
-        if count <= 0:
-            scalars[_STRETCH] = scalars[8]
-        assign(self.last_slope[:size], face[SLOPE])
         if self.is_stale(loss, face[VIOLATION][:size], count) or damped:
             self.system.restart(loss, lam)
-            scalars[_STRETCH] = scalars[8] = 1.0
             for j in range(size):
                 self.free[j] = False
             scalars[_DEBT], scalars[_STEPS_SEEN], scalars[_RIDGE_LAMBDA] = 0.0, 0.0, lam
@@ -99,10 +86,12 @@ class ActiveSetForm(NamedTuple):
                 free += 1
                 left = max(left, get(violations, j))
         step_cost, restart_cost = self.system.overheads(loss, len(violations), free)
-        contraction = left / scalars[_LAST_VIOLATION]
+        contraction = left / (scalars[_LAST_VIOLATION] + 1e-300)
         if count <= 0 or contraction < _IDEAL_CONTRACTION:
             scalars[_STEPS_SEEN] = 0
         else:
+            if contraction > 0.8 and scalars[_STEPS_SEEN] > 1:
+                scalars[_STEPS_SEEN] = 0  # the mixture has stalled, as it can across kinks
             wasted = 1 - math.log(min(contraction, 1.0)) / math.log(_IDEAL_CONTRACTION)
             scalars[_DEBT] += wasted * (step_cost + 30.0 * len(violations) + 1000.0)
         return free == 0 or scalars[_DEBT] > restart_cost
@@ -112,10 +101,12 @@ class ActiveSetForm(NamedTuple):
         floors, ceilings, violations = face[FLOOR], face[CEILING], face[VIOLATION]
         slots, size = self.slots, len(beta)
         leaving, joining, waiting, inside, worst = 0, 0, 0, 0, 0.0
+        squares = 0.0
         for j in range(size):
             violation = get(violations, j)
             if get(floors, j) < get(beta, j) < get(ceilings, j):
                 inside += 1
+                squares += violation * violation
             elif self.free[j]:
                 if violation == 0:
                     slots[leaving], self.free[j] = j, False
@@ -125,6 +116,8 @@ class ActiveSetForm(NamedTuple):
                 waiting += 1
                 worst = max(worst, violation)
         self.system.release(loss, slots[:leaving], self.ridge)
+        # A violation no larger than those inside may well vanish with them.
+        least = max(least, 1.5 * math.sqrt(squares / (inside + 1)))
         for _ in range(12):
             crowd = 0
             for t in range(waiting):
@@ -159,7 +152,7 @@ class ActiveSetForm(NamedTuple):
         rhs, move, reach, slots = self.rhs[:size], self.move[:size], self.reach, self.slots
         assign(trial, beta)
         for j in range(size):
-            put(rhs, j, -get(slopes, j) * self.scalars[_STRETCH])
+            put(rhs, j, -get(slopes, j))
         while True:
             self.system.solve(loss, lam, rhs, move)
             crossing, length = 0, 1.0
@@ -171,8 +164,8 @@ class ActiveSetForm(NamedTuple):
                     length = min(length, reach[crossing])
                     crossing += 1
             horizon = length
-            if bold and (length > 0 or self.scalars[6] > 0) and crossing <= 2 + size // 16:
-                horizon += self.scalars[5] * (1 - length)
+            if bold and length > 0 and crossing <= 2 + size // 16:
+                horizon += _BOLD_REACH * (1 - length)
             for j in range(size):
                 moved = get(trial, j) + length * get(move, j)
                 put(trial, j, min(max(moved, get(floors, j)), get(ceilings, j)))
@@ -198,11 +191,10 @@ def active_set_form(system: GramSystem | DualSystem, capacity: int) -> ActiveSet
         system,
         empty_anderson(capacity),
         np.zeros(capacity, np.bool_),
-        np.array([1, 1, 1, 1, 1, *(0.25, 0, 0.5), 1], float),
+        np.zeros(4),
         np.empty(capacity, np.int64),
         rhs,
         move,
         reach,
         ridge,
-        np.zeros(capacity),
     )

@@ -22,8 +22,8 @@ def extrapolate(
 
 
 @inner
-def best_degree(knots: Floats, solutions: Floats, last: int, scratch: Floats) -> int:
-    """The degree that would have foreseen the last solution best: 1 where the path has kinks.
+def best_degree(knots: Floats, solutions: Floats, last: int, lowest: int, scratch: Floats) -> int:
+    """The degree that would have foreseen the last solution best: the lowest where the path has kinks.
 
     Row 0 is the null model, which is no point of the path.
     """
@@ -32,8 +32,8 @@ def best_degree(knots: Floats, solutions: Floats, last: int, scratch: Floats) ->
         if not knots[last - usable - 1] > knots[last - usable]:
             break
         usable += 1
-    best, least = min(usable, 1), 1e300
-    for degree in range(1, usable):
+    best, least = min(usable, lowest), 1e300
+    for degree in range(lowest, usable):
         extrapolate(knots, solutions, last - 1, degree, knots[last], scratch)
         add_scaled(scratch, -1.0, solutions[last])
         error = dot(scratch, scratch)

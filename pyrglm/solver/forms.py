@@ -52,7 +52,9 @@ def screening_pays(held: WorkingSet, scores: Floats, last_kinks: Floats, most_no
 def span(held: WorkingSet) -> int:
     """How many lambdas one compiled call may take, once the working set holds every column."""
     design = held.design
-    if held.kind == "residual" or (held.kind != "dual" and held.size > 1.5 * design.n and held.has_ridge):
+    if held.kind == "residual" or (
+        held.kind != "dual" and held.size > 1.5 * design.n and held.has_ridge
+    ):
         return LANES
     rows = design.n if held.space.gram is None else held.size
     return math.ceil(_NANOSECONDS_PER_CALL / (3.0 * held.size * (rows + held.size)))

@@ -24,7 +24,6 @@ class Iterate(NamedTuple):
     tolerance: Floats
     doubt: Floats  # how far rounding may have moved the gradient
     value_doubt: Floats
-    misses: Floats
 
 
 def empty_iterate(width: int, capacity: int) -> Iterate:
@@ -32,5 +31,5 @@ def empty_iterate(width: int, capacity: int) -> Iterate:
     face = np.zeros((width, 4, capacity))
     return Iterate(
         scalars[0], vectors[0], vectors[1], face, vectors[2],
-        scalars[1], scalars[2], scalars[3], scalars[4], scalars[5], scalars[6], np.zeros((4, capacity)),
+        scalars[1], scalars[2], scalars[3], scalars[4], scalars[5], scalars[6],
     )  # fmt: skip

@@ -4,20 +4,19 @@
 `cross` gives rows of the Hessian as it was at the last `freeze`.
 """
 
+import math
 from typing import Any, NamedTuple
 
 from pyrglm.arrays import Floats, Ints, Singles
 from pyrglm.compiled.jit import inner, kernel, with_methods
 from pyrglm.compiled.lanes import LANES, frozen, get, put, store, total, zero_entry
-from pyrglm.compiled.vectors import assign, clear, dot
+from pyrglm.compiled.vectors import assign, clear, dot, max_abs
 from pyrglm.designs.columns import Columns
 from pyrglm.designs.lines import add_lines, dot_lines
 from pyrglm.families.pointwise import Pointwise
 from pyrglm.solver.iterate import Iterate
 
-# Rounding in a single-precision step of length d moves a gradient by under this * curvature * d.
-_SINGLE_ERROR = 1e-7
-_ERROR_SHARE = 0.6  # of the tolerance
+_ERROR_SHARE = 0.6  # of the tolerance, that rounding in single precision may take
 
 
 @with_methods
@@ -66,7 +65,7 @@ class Anchor(NamedTuple):
     gradient: Floats
     eta: Floats
     derivative: Floats
-    curvature: Floats  # one entry: the total, or infinity if there is no anchor
+    scalars: Floats  # the total curvature, and the error per unit of distance (inf: no anchor)
     by_slot: Singles  # scratch
     block: Singles
     block_lanes: Singles
@@ -99,13 +98,16 @@ class RowLoss(NamedTuple):
             put(anchor.by_slot, count, change)
             count += change != 0
             distance += change * change
-        error = _SINGLE_ERROR * anchor.curvature[0] * distance**0.5
-        is_near = error < _ERROR_SHARE * iterate.tolerance[0]
+        distance = math.sqrt(distance)
+        error = anchor.scalars[1] * distance
+        # The last steps need a steadier gradient than the first.
+        share = (
+            _ERROR_SHARE if iterate.violation[0] > 3 * iterate.tolerance[0] else _ERROR_SHARE / 3
+        )
+        is_near = error < share * iterate.tolerance[0]
         keeps = len(singles) > 0 and not is_near
-        iterate.doubt[0] = error if is_near else 0.0
-        iterate.value_doubt[0] = error * distance**0.5 if is_near else 0.0
         clear(gradient)
-        value = 0.0
+        value = moved = doubt = 0.0
         for start in range(0, self.n, len(self.block)):
             whole, rough = self.block[: len(self.curvature) - start], anchor.block[: self.n - start]
             eta = whole[: self.n - start]
@@ -125,6 +127,7 @@ class RowLoss(NamedTuple):
             if is_near:
                 for i in range(len(eta)):
                     put(rough, i, get(eta, i) - get(anchor.derivative, start + i))
+                    moved += abs(get(rough, i))
                 sums = anchor.by_slot[size:]
                 dot_lines(singles, slots, start, rough, sums)
                 for j in range(size):
@@ -132,6 +135,11 @@ class RowLoss(NamedTuple):
             else:
                 self.columns.correlate(slots, start, eta, gradient)
         if is_near:
+            # Four deviations of the rounding: of the columns, and of the sums across and down them.
+            doubt = 1e-7 * (anchor.scalars[0] * distance + math.sqrt(count / self.n) * moved)
+            doubt += 2e-7 * (0.3 + math.sqrt(len(self.block) / 2048)) * max_abs(gradient)
+            if distance > 0:
+                anchor.scalars[1] = doubt / distance
             for j in range(size):
                 # The loss's linear part was taken out above, and comes back without rounding.
                 value += get(anchor.gradient, j) * (get(beta, j) - get(anchor.beta, j))
@@ -142,8 +150,9 @@ class RowLoss(NamedTuple):
             curvature = 0.0
             for i in range(self.n):
                 curvature += get(self.curvature, i)
-            anchor.curvature[0] = curvature
-        iterate.value[0] = value
+            anchor.scalars[0], anchor.scalars[1] = curvature, 1e-7 * curvature
+        iterate.value[0], iterate.doubt[0] = value, doubt
+        iterate.value_doubt[0] = 5 * doubt * distance
 
     def freeze(self) -> bool:
         assign(self.frozen_curvature, self.curvature)
@@ -200,8 +209,7 @@ class LanesLoss(NamedTuple):
     counting: Ints
     derivative: Floats  # rows by lanes, at the last evaluation
     curvature: Floats  # likewise, for the last block of rows
-    total_curvature: Floats  # scratch: one row
-    slot_lanes: Floats
+    slot_lanes: Floats  # scratch
 
     def differentiate_at(self, betas: Floats, size: int) -> Any:
         """Fill in the derivative for up to eight rows of coefficients, and return the loss."""

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from pyrglm.arrays import Floats
 from pyrglm.compiled.jit import inner, kernel
 from pyrglm.compiled.lanes import get, put
-from pyrglm.compiled.vectors import add_scaled, assign, clear, dot, max_abs
+from pyrglm.compiled.vectors import add_scaled, assign, dot, max_abs
 from pyrglm.penalties.elastic_net import ElasticNet
 from pyrglm.solver.extrapolation import best_degree, extrapolate
 from pyrglm.solver.iterate import SLOPE, VIOLATION, Iterate
@@ -35,6 +35,7 @@ class Track(NamedTuple):
     values: Floats
     violations: Floats
     steps: Floats
+    lowest_degree: int  # of extrapolation
 
 
 @inner
@@ -139,10 +140,12 @@ def walk(
     """
     width = len(iterate.lam)
     highest = 99 if width == 1 else 2  # of the degree: high ones do badly eight lambdas ahead
-    forecast, miss, foreseen = iterate.misses[0][:size], iterate.misses[1][:size], False
     for start in range(first, end, width):
         previous = solutions[start - 1][:size]
-        degree = best_degree(track.knots, solutions, start - 1, iterate.trial[0][:size])
+        scratch = iterate.trial[0][:size]
+        degree = best_degree(track.knots, solutions, start - 1, track.lowest_degree, scratch)
+        if width == 1 and start - 2 >= settled:
+            degree = min(degree, start - 1 - settled)
         for lane in range(width):
             k, trial = min(start + lane, end - 1), iterate.trial[lane][:size]
             iterate.lam[lane] = lam = track.lambdas[k]
@@ -152,26 +155,15 @@ def walk(
             assign(overshoot, trial)
             penalty.confine(previous, trial)
             # The gradient extrapolates as well as the solution, so the first step needs no data.
-            foreseen = width == 1 and degree > 0 and start - 1 - degree >= settled
-            if foreseen:
+            if width == 1 and degree > 0 and start - 1 - degree >= settled:
                 gradient = iterate.gradient[lane][:size]
                 extrapolate(track.knots, gradients, start - 1, degree, at, gradient)
                 add_scaled(overshoot, -1.0, trial)
                 form.anticipate(loss, overshoot, gradient)
                 _stand(penalty, iterate, lane, size, track.yardsticks[k], accuracy)
                 form.step(loss, penalty, iterate, size, -1, False)
-                # What such a step misses changes slowly down the path.
-                assign(forecast, trial)
-                add_scaled(trial, iterate.misses[3, 0], miss)
-                penalty.confine(forecast, trial)
             assign(iterate.beta[lane][:size], previous)
         steps = _newton(loss, form, penalty, iterate, size, track.yardsticks[start:], accuracy)
-        if foreseen:
-            add_scaled(forecast, -1.0, iterate.beta[0])
-            gain = -dot(forecast, miss) / (dot(miss, miss) + 1e-300)
-            iterate.misses[3, 0] = min(max(gain, 0.0), 1.0)
-            clear(miss)
-            add_scaled(miss, -1.0, forecast)
         for k in range(start, min(start + width, end)):
             beta, violation = iterate.beta[k - start][:size], iterate.violation[k - start]
             assign(solutions[k][:size], beta)

@@ -17,6 +17,7 @@ from pyrglm.families.pointwise import GAUSSIAN, MODULES, at_constant, pointwise
 from pyrglm.penalties.elastic_net import ElasticNet
 from pyrglm.solver import forms, screening
 from pyrglm.solver.newton import Accuracy, Track, walk
+from pyrglm.solver.score_bounds import Scorer
 from pyrglm.solver.stopping import GOES_ON, NEVER, NOT_CONVERGED, TOO_MANY_EVER, StopRule
 from pyrglm.solver.working_set import WorkingSet
 from pyrglm.solver.workspace import Form
@@ -79,7 +80,9 @@ class PathSolver:
         self.gradient_noise = 1e-15 * magnitude + 1e-300
         self._value_noise = 1e-11 * (abs(self.null_value) + abs(self.saturated_value))
         slot = intercept if design.centered and not is_gaussian else None
-        self.held = WorkingSet(design, family, penalty, self.null_value, self.scores, slot, path_length)
+        self.held = WorkingSet(
+            design, family, penalty, self.null_value, self.scores, slot, path_length
+        )
         self._start_value, self._nonzero, self._must_be_exact = self.null_value, 0, False
         if slot is not None and offset is not None:
             self.null_value = self._settle(np.empty(0, np.int64))
@@ -108,12 +111,16 @@ class PathSolver:
         track, least_gradient = self._track(lambdas, course.yardsticks), 1e-4 * _top(self.scores)
         noises = self.gradient_noise, self._value_noise
         accuracy = Accuracy(course.tolerance, max(course.tolerance, 1e-6), least_gradient, *noises)
-        most_nonzero, counts_ever = min(course.most_ever, rule.most_nonzero), course.most_ever < design.p
+        most_nonzero, counts_ever = (
+            min(course.most_ever, rule.most_nonzero),
+            course.most_ever < design.p,
+        )
         if held.first:
             rule = rule._replace(most_nonzero=rule.most_nonzero + 1)
         priority = None
         if forms.screening_pays(held, self.scores, lambdas[-1] * self.penalty.l1, most_nonzero):
             priority = screening.first_priority(self.scores, self.penalty, lambdas[:LANES][-1])
+            scorer = Scorer(design, self.penalty.l1)
         end, k, verdict, progressed = len(lambdas) + 1, 1, GOES_ON, False
         while k < end and verdict == GOES_ON:
             held.hold(screening.shortlist(priority, held), progressed, self._form)
@@ -122,7 +129,9 @@ class PathSolver:
             if not held.complete and done > k:
                 slack = 0.1 * course.tolerance * min(course.yardsticks[done - 2], least_gradient)
                 slack = max(slack, self.gradient_noise)
-                good, priority = screening.check(held, self.penalty, lambdas, k, done, slack)
+                good, priority = screening.check(
+                    held, scorer, self.penalty, lambdas, k, done, slack
+                )
                 if good < done:
                     done, verdict = good, GOES_ON
             if verdict == NOT_CONVERGED and held.kind != "gram" and held.size < _LARGEST_FALLBACK:
@@ -153,7 +162,8 @@ class PathSolver:
         rows[0, 1:], rows[2, 1:], rows[3, 0] = lambdas, yardsticks, self._start_value
         is_smooth = not self.held.has_lasso and lambdas[-1] > 0
         rows[1, 1:] = np.log(lambdas) if is_smooth else lambdas
-        return Track(rows[0], rows[1], rows[2], rows[3], rows[4], rows[5])
+        is_linear = self.response.kind == GAUSSIAN or self.design.is_sparse
+        return Track(rows[0], rows[1], rows[2], rows[3], rows[4], rows[5], 1 if is_linear else 2)
 
     def _walk(
         self, track: Track, accuracy: Accuracy, rule: StopRule, first: int, end: int

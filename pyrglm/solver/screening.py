@@ -6,6 +6,7 @@ from pyrglm.arrays import Bools, Floats, Ints
 from pyrglm.compiled.jit import kernel
 from pyrglm.compiled.lanes import LANES, get, larger, largest, put, zero_entry
 from pyrglm.penalties.elastic_net import ElasticNet
+from pyrglm.solver.score_bounds import Scorer
 from pyrglm.solver.working_set import WorkingSet
 
 _VIOLATOR = 1e6  # added to the priority of a column that must join
@@ -16,9 +17,6 @@ _SPARE_SHARE = 0.5
 @kernel
 def _screen(
     scores: Floats,
-    derivatives: Floats,
-    factor: Floats,
-    shift: Floats,
     penalty: ElasticNet,
     outside: Bools,
     lambdas: Floats,
@@ -27,22 +25,18 @@ def _screen(
     by_lane: Floats,
     priority: Floats,
 ) -> int:
-    """Standardise the scores, count the leading lanes with no violator, and rank the columns.
+    """Count the leading lanes with no violator, and rank the columns.
 
     A column's priority is the highest share of its threshold that its score is expected to
     reach, by linear extrapolation, over the next eight lambdas.
     """
-    sums = zero_entry(scores)
-    worst = sums - 1.0
-    for i in range(len(derivatives)):
-        sums += get(derivatives, i)
+    worst = zero_entry(scores) - 1.0
     for lane in range(LANES):
         by_lane[0, lane] = lambdas[lane] if lane < count else 1e150
     lam = get(by_lane, 0)
     for j in range(len(scores)):
-        score = get(scores, j) * get(factor, j) + sums * get(shift, j)
-        put(scores, j, score)
         if outside[j]:
+            score = get(scores, j)
             down, up = 1.0 * (get(penalty.lower, j) < 0), -1.0 * (get(penalty.upper, j) > 0)
             pull = larger(score * down, score * up)
             worst = larger(worst, pull - lam * get(penalty.l1, j))
@@ -72,16 +66,19 @@ def _screen(
 
 
 def check(
-    held: WorkingSet, penalty: ElasticNet, lambdas: Floats, first: int, end: int, slack: float
+    held: WorkingSet,
+    scorer: Scorer,
+    penalty: ElasticNet,
+    lambdas: Floats,
+    first: int,
+    end: int,
+    slack: float,
 ) -> tuple[int, Floats]:
     """Where up to eight solutions stop holding over all columns, and each column's priority."""
-    design, derivatives = held.design, held.derivatives(first, end)
-    scores, priority = design.lane_products(derivatives), np.empty(design.p)
+    scores = scorer(held.derivatives(first, end), lambdas[first - 1 : end - 1], held.outside)
+    priority = np.empty(len(scores))
     good = _screen(
         scores,
-        derivatives,
-        design.factor,
-        design.shift,
         penalty,
         held.outside,
         lambdas[first - 1 :],
@@ -112,9 +109,11 @@ def shortlist(priority: Floats | None, held: WorkingSet) -> Ints:
     count = int(np.count_nonzero(ranks >= 1) * (1 + _SPARE_SHARE)) + _SPARE_COLUMNS
     if not held.design.is_sparse:  # whose working sets cost no more than their columns
         count = min(count, 64 + len(used))
+    else:
+        count += len(used) // 8 + 50
     if len(near) > count:
         near = near[ranks.argpartition(-count)[-count:]]
         near.sort()
-    if len(near) + len(used) >= 0.8 * held.largest_size:
+    if len(near) + len(used) >= (0.6 if held.design.is_sparse else 0.8) * held.largest_size:
         return held.outside.nonzero()[0]
     return near if len(near) or held.size else held.outside.nonzero()[0][:1]

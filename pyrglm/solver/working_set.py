@@ -87,7 +87,7 @@ class WorkingSet:
         self.columns[slots] = new
         if grown or kind != self.kind:
             self._rebuild(kind, slots)
-            self._recall_gradients(np.arange(self.first, self.size))
+            self.settled = self.solved  # a new workspace has to evaluate before it steps
         elif len(new):
             self.space.table[:, slots] = self._by_column.take(new, axis=1)
             self.space.fill(slots, new, self.size)

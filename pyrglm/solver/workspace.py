@@ -24,7 +24,7 @@ from pyrglm.solver.losses import (
     differentiate_lanes,
     extend_gram,
 )
-from pyrglm.solver.residual_form import residual_form
+from pyrglm.solver.residual_form import order_slots, residual_form
 
 # "rough gram" takes Hessians and small changes in single precision, where that pays.
 Form = Literal["gram", "rough gram", "dual", "residual"]
@@ -64,8 +64,8 @@ class Workspace:
             self._columns = self._make_columns()
             if kind == "residual":
                 self.loss = self._lanes_loss = self._make_lanes_loss()
-                storage = cast(SparseDesign, design).single_precision(family.kind == GAUSSIAN)
-                self.form = residual_form(storage, design, family.kind == GAUSSIAN, first, capacity)
+                sparse = cast(SparseDesign, design)
+                self.form = residual_form(sparse, family.kind == GAUSSIAN, first, capacity)
                 self.gram = None
                 return
             self.loss = self._row_loss = self._make_row_loss(is_quadratic)
@@ -88,6 +88,7 @@ class Workspace:
         """
         self._columns.lines[slots] = self.design.place(self._columns.storage, slots, columns)
         if self.kind == "residual":
+            order_slots(self.form, self._columns.lines[:size])
             return
         anchor = self._row_loss.anchor
         if self.gram is not None:
@@ -101,7 +102,7 @@ class Workspace:
             forget(self.form.system, slots)
         if len(anchor.columns):
             copy_singles(self._columns, slots, anchor.eta, anchor.columns)
-            anchor.curvature[0] = np.inf
+            anchor.scalars[1] = np.inf
 
     def derivatives(self, betas: Floats, size: int) -> Floats:
         """The loss's derivative in each row, by lanes, for up to eight solutions."""
@@ -138,7 +139,7 @@ class Workspace:
             np.empty(capacity),
             np.empty(n),
             np.empty(n),
-            np.array([np.inf]),
+            np.array([0.0, np.inf]),
             np.empty(2 * capacity, np.float32),
             np.empty(single_rows, np.float32),
             aligned_zeros(single_rows, LANES, np.float32),
@@ -166,6 +167,5 @@ class Workspace:
             self._counting,
             aligned_zeros(design.n, LANES),
             aligned_zeros(min(design.n, design.rows_per_block), LANES),
-            np.empty((1, LANES)),
             aligned_zeros(self.capacity, LANES),
         )
