@@ -10,24 +10,29 @@ from functools import wraps
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import types
+from numba.core.types.containers import BaseNamedTuple
 from numba.extending import overload_method, register_jitable
 
 from pyrglm.compiled.cache import cache_for
-from pyrglm.compiled.deferred import LinkOnlyCompiler
+from pyrglm.compiled.pipeline import InnerCompiler, KernelCompiler
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Record = TypeVar("Record", bound=type)
 
 # NaN and infinity keep their meaning.
-_OPTIONS = {"fastmath": {"contract", "reassoc", "nsz"}, "error_model": "numpy", "_nrt": False}
-_INNER_OPTIONS = _OPTIONS | {"pipeline_class": LinkOnlyCompiler}
+_OPTIONS = {
+    "fastmath": {"contract", "reassoc", "nsz"},
+    "error_model": "numpy",
+    "_nrt": False,
+    "no_cfunc_wrapper": True,
+}
+_INNER_OPTIONS = _OPTIONS | {"pipeline_class": InnerCompiler}
 _methods: dict[str, dict[type, Callable[..., Any]]] = {}
 
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls. It is cached on disk and releases the GIL."""
-    dispatcher = numba.njit(nogil=True, no_cfunc_wrapper=True, **_OPTIONS)(function)
+    dispatcher = numba.njit(nogil=True, pipeline_class=KernelCompiler, **_OPTIONS)(function)
     dispatcher._cache = cache_for(function)
     return cast(Function, dispatcher)
 
@@ -58,7 +63,7 @@ def with_methods(record: Record) -> Record:
 def _register_method(name: str, example: Callable[..., Any]) -> None:
     by_class = _methods[name] = {}
 
-    @overload_method(types.BaseNamedTuple, name, jit_options=_INNER_OPTIONS, strict=False)
+    @overload_method(BaseNamedTuple, name, jit_options=_INNER_OPTIONS, strict=False)
     @wraps(example)
     def resolve(record: Any, *args: Any) -> Any:
         return by_class.get(record.instance_class)

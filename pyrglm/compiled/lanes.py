@@ -65,9 +65,12 @@ def _access(type_of: Callable[[Any], Any]) -> tuple[Any, Any]:
     @intrinsic
     def read(typing: Any, array: Any, index: Any) -> Any:
         def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-            return builder.load(address(context, builder, signature, args), align=4)
+            item = builder.load(address(context, builder, signature, args), align=2)
+            return builder.sitofp(item, context.get_value_type(result)) if widens else item
 
-        return (type_of(array)(array, index), build) if array.layout == "C" else None
+        widens = type_of(array) == _LanesType(types.int16)
+        result = _LanesType(types.float32) if widens else type_of(array)
+        return (result(array, index), build) if array.layout == "C" else None
 
     @intrinsic
     def write(typing: Any, array: Any, index: Any, value: Any) -> Any:
@@ -80,7 +83,7 @@ def _access(type_of: Callable[[Any], Any]) -> tuple[Any, Any]:
     return read, write
 
 
-# Eight consecutive entries of a vector.
+# Eight consecutive entries of a vector. 16-bit integers are read as single precision.
 load, store = _access(lambda array: _LanesType(array.dtype))
 # One entry of a vector, or one row of an array of eight columns: one loop serves both.
 get, put = _access(_entry_type)

@@ -4,32 +4,32 @@ from typing import Any
 
 import numpy as np
 
-from pyrglm.arrays import Floats
+from pyrglm.arrays import Numbers
 from pyrglm.compiled.jit import inner
 from pyrglm.compiled.lanes import LANES, get, larger, largest, load, put, zero_lanes
 
 
 @inner
-def assign(out: Floats, source: Floats) -> None:
+def assign(out: Numbers, source: Numbers) -> None:
     """Fill out with the leading entries of source."""
     for i in range(len(out)):
         put(out, i, get(source, i))
 
 
 @inner
-def clear(out: Floats) -> None:
+def clear(out: Numbers) -> None:
     for i in range(len(out)):
         put(out, i, 0.0)
 
 
 @inner
-def add_scaled(out: Floats, scale: float, source: Floats) -> None:
+def add_scaled(out: Numbers, scale: float, source: Numbers) -> None:
     for i in range(len(out)):
         put(out, i, get(out, i) + scale * get(source, i))
 
 
 @inner
-def dot(left: Floats, right: Floats) -> float:
+def dot(left: Numbers, right: Numbers) -> float:
     total = 0.0
     for i in range(len(left)):
         total += get(left, i) * get(right, i)
@@ -37,7 +37,7 @@ def dot(left: Floats, right: Floats) -> float:
 
 
 @inner
-def max_abs(vector: Floats) -> float:
+def max_abs(vector: Numbers) -> float:
     whole = len(vector) - len(vector) % LANES
     tops = zero_lanes(vector)
     for i in range(0, whole, LANES):

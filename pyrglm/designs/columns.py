@@ -25,10 +25,7 @@ class Columns(NamedTuple):
 
     def predict(self, beta: Floats, start: int, out: Floats) -> None:
         """out = Z @ beta, reading only the columns that it needs."""
-        if out.ndim == 1:
-            raw = self.raw
-        else:
-            raw = self.raw_lanes
+        raw = self.raw if out.ndim == 1 else self.raw_lanes
         count, constant = 0, zero_entry(out)
         for j in range(len(beta)):
             coefficient = get(beta, j)
@@ -42,10 +39,7 @@ class Columns(NamedTuple):
 
     def correlate(self, slots: Ints, start: int, vector: Floats, out: Floats) -> None:
         """out += Z[:, slots].T @ vector."""
-        if out.ndim == 1:
-            raw = self.raw
-        else:
-            raw = self.raw_lanes
+        raw = self.raw if out.ndim == 1 else self.raw_lanes
         for t in range(len(slots)):
             put(self.picked, t, get(self.lines, get(slots, t)))
         self.storage.dots(self.picked[: len(slots)], start, vector, raw)
@@ -57,6 +51,18 @@ class Columns(NamedTuple):
             put(
                 out, t, get(out, t) + get(raw, t) * get(self.factor, j) + total * get(self.shift, j)
             )
+
+    def weighted(self, slots: Ints, start: int, weights: Floats, out: Floats) -> None:
+        """out = weights[:, None] * Z[:, slots], for up to eight slots."""
+        put(self.raw_lanes, 0, 0.0)
+        for lane in range(len(slots)):
+            self.raw_lanes[0, lane] = get(self.shift, get(slots, lane))
+        shifts = get(self.raw_lanes, 0)
+        for i in range(len(out)):
+            put(out, i, shifts * get(weights, i))
+        for lane in range(len(slots)):
+            line, factor = get(self.lines, get(slots, lane)), get(self.factor, get(slots, lane))
+            self.storage.add_weighted(line, factor, start, weights, lane, out)
 
     def column(self, slot: int, start: int, out: Floats) -> None:
         """out = Z[:, slot]."""

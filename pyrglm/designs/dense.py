@@ -5,7 +5,7 @@ from typing import cast
 
 import numpy as np
 
-from pyrglm.arrays import Floats, Ints
+from pyrglm.arrays import Floats, Ints, take_rows
 from pyrglm.compiled.lanes import LANES
 from pyrglm.compiled.vectors import aligned_zeros
 from pyrglm.designs import dense_storage
@@ -30,6 +30,7 @@ class DenseDesign(Design):
     """A dense x, read in place. Only columns of a C-ordered x are ever gathered."""
 
     rows_per_block = 2048
+    _reserved = 0.0
     shared_gram: Callable[["DenseDesign"], Floats | None] | None = None
 
     def __init__(self, x: Floats, weights: Floats, centered: bool) -> None:
@@ -84,7 +85,9 @@ class DenseDesign(Design):
         step = max(_BLOCK_ENTRIES // self.p, min(1024, self.n // 8), 1)
         for start in range(0, len(weights), step):
             part = slice(start, start + step)
-            block = self.x[part if rows is None else rows[part]] - self._stored_center
+            block = (
+                self.x[part] if rows is None else take_rows(self.x, rows[part])
+            ) - self._stored_center
             if not is_even:
                 block *= np.sqrt(weights[part, None])
             gram += block.T @ block
@@ -111,10 +114,17 @@ class DenseDesign(Design):
     def affords_singles(self, capacity: int) -> bool:
         return self.centered and self._may_copy(capacity, 0.5 + self.by_row)
 
+    def affords_sketch(self) -> bool:
+        """Whether a copy in 16 bits fits. If so, it counts against later copies."""
+        self._reserved = 0.25 * self.n * self.p + 8 * self.p
+        if not self._may_copy(min(3 * self.n // 2, 1500), 0.0):
+            self._reserved = 0.0
+        return self._reserved > 0
+
     def _may_copy(self, capacity: int, share: float) -> bool:
         """Whether this share of the columns' size fits beside the solver's vectors and factor."""
         entries = self.n * self.p
-        allowed = 0.45 * entries - 20 * (self.n + self.p) - 1.3 * capacity**2
+        allowed = 0.45 * entries - 20 * (self.n + self.p) - 1.3 * capacity**2 - self._reserved
         return entries <= _SMALL_ENTRIES or share * capacity * self.n <= allowed
 
     def place(self, storage: Storage, slots: Ints, columns: Ints) -> Ints:

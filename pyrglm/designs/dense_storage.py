@@ -42,6 +42,13 @@ class DenseStorage(NamedTuple):
         for t in range(len(lines)):
             put(out, t, get(spread, get(lines, t)))
 
+    def add_weighted(
+        self, line: int, scale: float, start: int, weights: Floats, lane: int, out: Floats
+    ) -> None:
+        column = self.values[start:, line] if self.by_row else self.values[line, start:]
+        for i in range(len(out)):
+            out[i, lane] += scale * get(weights, i) * column[i]
+
     def copy_line(self, line: int, start: int, out: Floats) -> None:
         if self.by_row:
             for i in range(len(out)):

@@ -26,6 +26,11 @@ class Storage(Protocol):
     def dots(self, lines: Ints, start: int, vector: Floats, out: Floats) -> None:
         """out = x[:, lines].T @ vector."""
 
+    def add_weighted(
+        self, line: int, scale: float, start: int, weights: Floats, lane: int, out: Floats
+    ) -> None:
+        """out[:, lane] += scale * weights * x[:, line]."""
+
     def copy_line(self, line: int, start: int, out: Floats) -> None:
         """out = x[:, line]."""
 

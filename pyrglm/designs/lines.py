@@ -4,15 +4,15 @@ Each takes four lines at a time, over the positions from `start` that its vector
 Given arrays of eight columns in place of vectors, each does eight products in one pass.
 """
 
-from pyrglm.arrays import Floats, Ints
+from pyrglm.arrays import Ints, Numbers
 from pyrglm.compiled.jit import inlined, inner
 from pyrglm.compiled.lanes import LANES, get, load, put, store, total, zero_entry, zero_lanes
 
 
 @inlined
 def _four_lines(
-    values: Floats, lines: Ints, t: int, start: int
-) -> tuple[Floats, Floats, Floats, Floats]:
+    values: Numbers, lines: Ints, t: int, start: int
+) -> tuple[Numbers, Numbers, Numbers, Numbers]:
     """Lines t to t + 3, from `start`. The last line repeats to fill the four."""
     last = len(lines) - 1
     return (
@@ -24,10 +24,10 @@ def _four_lines(
 
 
 @inner
-def add_lines(values: Floats, lines: Ints, coef: Floats, start: int, out: Floats) -> None:
+def add_lines(values: Numbers, lines: Ints, coef: Numbers, start: int, out: Numbers) -> None:
     """out[i] += sum over t of coef[t] * values[lines[t], start + i]."""
     count, length, zero = len(lines), len(out), zero_entry(out)
-    whole = length - length % LANES if out.ndim == 1 else 0
+    whole = length & -LANES if out.ndim == 1 else 0
     for t in range(0, count, 4):
         a, b, c, d = _four_lines(values, lines, t, start)
         ca = get(coef, t)
@@ -38,7 +38,8 @@ def add_lines(values: Floats, lines: Ints, coef: Floats, start: int, out: Floats
             for i in range(0, whole, LANES):
                 first = load(out, i) + ca * load(a, i) + cb * load(b, i)
                 store(out, i, first + cc * load(c, i) + cd * load(d, i))
-        for i in range(whole, length):
+        for rest in range(length & (LANES - 1) if out.ndim == 1 else length):
+            i = whole + rest
             put(
                 out,
                 i,
@@ -47,10 +48,10 @@ def add_lines(values: Floats, lines: Ints, coef: Floats, start: int, out: Floats
 
 
 @inner
-def dot_lines(values: Floats, lines: Ints, start: int, vector: Floats, out: Floats) -> None:
+def dot_lines(values: Numbers, lines: Ints, start: int, vector: Numbers, out: Numbers) -> None:
     """out[t] = sum over i of values[lines[t], start + i] * vector[i]."""
     last, length = len(lines) - 1, len(vector)
-    whole = length - length % LANES if vector.ndim == 1 else 0
+    whole = length & -LANES if vector.ndim == 1 else 0
     for t in range(0, last + 1, 4):
         a, b, c, d = _four_lines(values, lines, t, start)
         sa = sb = sc = sd = zero_entry(vector)
@@ -74,7 +75,8 @@ def dot_lines(values: Floats, lines: Ints, start: int, vector: Floats, out: Floa
                 sc, lc = sc + entry * get(c, i), lc + after * get(c, i + 1)
                 sd, ld = sd + entry * get(d, i), ld + after * get(d, i + 1)
             sa, sb, sc, sd = sa + la, sb + lb, sc + lc, sd + ld
-        for i in range(whole, length):
+        for rest in range(length & (LANES - 1) if vector.ndim == 1 else length - whole):
+            i = whole + rest
             entry = get(vector, i)
             sa += entry * get(a, i)
             sb += entry * get(b, i)

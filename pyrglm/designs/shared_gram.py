@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 
@@ -30,8 +31,8 @@ class SharedGram:
         whole = self._whole
         included = np.array([design.weights[rows].any() for rows in self._parts])
         weights = whole.weights.copy()
-        for part in (~included).nonzero()[0]:
-            weights[self._parts[part]] = 0.0
+        for rows in compress(self._parts, ~included):
+            weights[rows] = 0.0
         share = weights.sum()
         drift = design.drift_from(whole)
         if np.abs(drift).max() > _LARGEST_DRIFT or np.abs(

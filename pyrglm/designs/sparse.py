@@ -42,6 +42,13 @@ class SparseStorage(NamedTuple):
                 even += get(vector, get(self.rows, end - 1)) * get(self.values, end - 1)
             put(out, t, even + odd)
 
+    def add_weighted(
+        self, line: int, scale: float, start: int, weights: Floats, lane: int, out: Floats
+    ) -> None:
+        for k in range(get(self.bounds, line), get(self.bounds, line + 1)):
+            row = get(self.rows, k)
+            out[row, lane] += scale * get(weights, row) * get(self.values, k)
+
     def copy_line(self, line: int, start: int, out: Floats) -> None:
         for i in range(len(out)):
             put(out, i, 0.0)
@@ -112,15 +119,15 @@ class SparseDesign(Design):
         super().__init__(x.shape, weights, centered)
         self.rows_per_block = self.n
         self._storage = SparseStorage(
-            np.require(x.data, np.float64, "CW"),
-            np.require(x.indices, np.int32, "CW"),
+            np.require(x.data, np.float64, ["C", "W"]),
+            np.require(x.indices, np.int32, ["C", "W"]),
             x.indptr.astype(np.int64),
         )
         self._lengths = np.diff(self._storage.bounds)
         self._singles: dict[bool, SparseStorage] = {}
         self._counting = np.arange(self.p)
         moments = np.empty((4, self.p))
-        _moments(self._storage, weights, np.count_nonzero(weights), moments)
+        _moments(self._storage, weights, int(np.count_nonzero(weights)), moments)
         origin = moments[2].copy()
         if centered and origin.any():
             self._origin = origin

@@ -29,7 +29,7 @@ def terms(eta: Any, y: Any, odds: Any) -> tuple[Any, Any, Any]:
 
 def null_intercept(y: Floats, weights: Floats, offset: Floats | None) -> float:
     """Exact without an offset, and otherwise a start."""
-    log_odds = math.log(max(weights @ y, 1e-300) / max(weights @ (1 - y), 1e-300))
+    log_odds = math.log(float(weights @ y + 1e-300) / float(weights @ (1 - y) + 1e-300))
     return log_odds if offset is None else float(log_odds - weights @ offset)
 
 

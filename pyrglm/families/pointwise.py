@@ -24,6 +24,7 @@ KINDS = {"gaussian": GAUSSIAN, "binomial": BINOMIAL, "poisson": POISSON}
 MODULES: tuple[ModuleType, ...] = (gaussian, binomial, poisson)
 
 _CHUNK = 64
+_NO_OFFSET = np.empty(0)
 
 
 @inlined
@@ -41,7 +42,7 @@ class Pointwise(NamedTuple):
     kind: int
     y: Floats
     weights: Floats
-    offset: Floats
+    offset: Floats  # empty if there is none
 
     def differentiate(self, start: int, eta: Floats, curvature: Floats) -> Any:
         """Overwrite eta, for the rows from `start`, with the loss's derivative.
@@ -54,8 +55,10 @@ class Pointwise(NamedTuple):
         for first in range(0, len(eta), _CHUNK * stride):
             end = min(first + _CHUNK * stride, len(eta))
             for i in range(first, end, stride):
-                link = load(eta, i) + _beside(eta, offset, i)
-                store(eta, i, link)
+                link = load(eta, i)
+                if len(offset):
+                    link += _beside(eta, offset, i)
+                    store(eta, i, link)
                 if self.kind != GAUSSIAN:
                     power = binomial.exponent(link) if self.kind == BINOMIAL else link
                     store(curvature, i, bounded_exp(power))
@@ -81,10 +84,11 @@ def padded(n: int) -> int:
 def pointwise(kind: int, y: Floats, weights: Floats, offset: Floats | None) -> Pointwise:
     """The family, padded with rows of weight 0."""
     n = len(y)
-    rows = np.zeros((3, padded(n)))
+    rows = np.zeros((2 if offset is None else 3, padded(n)))
     rows[0, :n], rows[1, :n] = y, weights
-    if offset is not None:
-        rows[2, :n] = offset
+    if offset is None:
+        return Pointwise(kind, rows[0], rows[1], _NO_OFFSET)
+    rows[2, :n] = offset
     return Pointwise(kind, rows[0], rows[1], rows[2])
 
 
@@ -92,7 +96,9 @@ def pointwise(kind: int, y: Floats, weights: Floats, offset: Floats | None) -> P
 def _at_constant(family: Pointwise, intercept: float, eta: Floats, curvature: Floats) -> Any:
     for i in range(len(eta)):
         eta[i] = intercept
-    value, magnitude = total(family.differentiate(0, eta, curvature)), 0.0
+    value = magnitude = 0.0
+    for start in range(0, len(eta), len(curvature)):
+        value += total(family.differentiate(start, eta[start : start + len(curvature)], curvature))
     for i in range(len(eta)):
         magnitude += abs(eta[i]) + family.weights[i] * abs(family.y[i])
     return value, magnitude
@@ -101,6 +107,6 @@ def _at_constant(family: Pointwise, intercept: float, eta: Floats, curvature: Fl
 def at_constant(family: Pointwise, intercept: float) -> tuple[float, Floats, float]:
     """For the model with only this intercept: the loss, its padded derivative in each row, and
     the size of the terms that add up to a gradient."""
-    eta, curvature = np.empty(len(family.y)), np.empty(len(family.y))
+    eta, curvature = np.empty(len(family.y)), np.empty(_CHUNK * LANES)
     value, magnitude = _at_constant(family, intercept, eta, curvature)
     return value, eta, magnitude

@@ -15,7 +15,7 @@ def terms(eta: Any, y: Any, mean: Any) -> tuple[Any, Any, Any]:
 
 
 def null_intercept(y: Floats, weights: Floats, offset: Floats | None) -> float:
-    log_mean = math.log(max(weights @ y, 1e-300))
+    log_mean = math.log(float(weights @ y) + 1e-300)
     if offset is None:
         return log_mean
     top = offset[weights > 0].max()

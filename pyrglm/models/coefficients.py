@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csc_array, csr_array, hstack
 
-from pyrglm.arrays import Floats, Ints, Matrix
+from pyrglm.arrays import Floats, Ints, Matrix, take_rows
 from pyrglm.selection.cross_validation import Predictor
 
 _BLOCK = 1 << 15  # numbers in a block of rows or of predictions; it stays in the cache
@@ -107,7 +107,8 @@ class Coefficients(NamedTuple):
             elif not whole_rows:
                 eta = x[block[:, None], self.columns] @ self.values
             else:
-                eta = (x[block] if used == p else x[block][:, self.columns]) @ self.values
+                taken = take_rows(x, block)
+                eta = (taken if used == p else taken[:, self.columns]) @ self.values
             eta += self.a0
             if offset is not None:
                 eta += offset[block][:, None]

@@ -4,7 +4,7 @@ The system may be stale: gradients are exact, so that costs steps and never accu
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,7 +17,6 @@ from pyrglm.solver.anderson import Anderson, empty_anderson
 from pyrglm.solver.dual_system import DualSystem
 from pyrglm.solver.gram_system import GramSystem
 from pyrglm.solver.iterate import CEILING, FLOOR, SLOPE, VIOLATION, Iterate
-from pyrglm.solver.losses import GramLoss, RowLoss
 
 _DEBT, _LAST_VIOLATION, _STEPS_SEEN, _RIDGE_LAMBDA = range(4)
 _IDEAL_CONTRACTION = 1e-3
@@ -39,7 +38,7 @@ class ActiveSetForm(NamedTuple):
     reach: Floats
     ridge: Floats
 
-    def anticipate(self, loss: GramLoss | RowLoss, moves: Floats, gradient: Floats) -> None:
+    def anticipate(self, loss: Any, moves: Floats, gradient: Floats) -> None:
         """Take from a gradient what these few moves add to it."""
         count = 0
         for j in range(len(moves)):
@@ -50,7 +49,7 @@ class ActiveSetForm(NamedTuple):
 
     def step(
         self,
-        loss: GramLoss | RowLoss,
+        loss: Any,
         penalty: ElasticNet,
         iterate: Iterate,
         size: int,
@@ -78,7 +77,7 @@ class ActiveSetForm(NamedTuple):
             mixed = min(max(get(trial, j), get(floors, j)), get(ceilings, j))
             put(trial, j, mixed if self.free[j] else get(plain, j))
 
-    def is_stale(self, loss: GramLoss | RowLoss, violations: Floats, count: int) -> bool:
+    def is_stale(self, loss: Any, violations: Floats, count: int) -> bool:
         """Whether slow steps have cost as much time as a fresh system would."""
         scalars, free, left = self.scalars, 0, 0.0
         for j in range(len(violations)):
@@ -96,7 +95,7 @@ class ActiveSetForm(NamedTuple):
             scalars[_DEBT] += wasted * (step_cost + 30.0 * len(violations) + 1000.0)
         return free == 0 or scalars[_DEBT] > restart_cost
 
-    def choose(self, loss: GramLoss | RowLoss, beta: Floats, face: Floats, least: float) -> None:
+    def choose(self, loss: Any, beta: Floats, face: Floats, least: float) -> None:
         """Free what lies inside its box, and the worst violators on its edge."""
         floors, ceilings, violations = face[FLOOR], face[CEILING], face[VIOLATION]
         slots, size = self.slots, len(beta)
@@ -136,7 +135,7 @@ class ActiveSetForm(NamedTuple):
 
     def descend(
         self,
-        loss: GramLoss | RowLoss,
+        loss: Any,
         lam: float,
         beta: Floats,
         face: Floats,

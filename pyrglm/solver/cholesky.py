@@ -7,12 +7,9 @@ import numpy as np
 
 from pyrglm.arrays import Floats, Ints
 from pyrglm.compiled.jit import with_methods
-from pyrglm.compiled.lanes import LANES, frozen, get, put, store
+from pyrglm.compiled.lanes import LANES, frozen, get, put, store, zero_entry
 from pyrglm.compiled.vectors import aligned_zeros
 from pyrglm.designs.lines import add_lines, dot_lines
-
-# Added to the diagonal, relative to it, so that a singular matrix gives a long finite step.
-_JITTER = 1e-11
 
 
 @with_methods
@@ -29,14 +26,12 @@ class Cholesky(NamedTuple):
     vector: Floats  # scratch
     four: Floats
     four_lanes: Floats
+    jitter: float  # added to the diagonal, relative to it: a singular matrix gives a long step
 
     def forward(self, vector: Floats) -> None:
         """Overwrite a vector, or eight lanes, with the solution of R.T @ y = vector."""
         upper, size = frozen(self.upper), len(vector)
-        if vector.ndim == 1:
-            four = self.four
-        else:
-            four = self.four_lanes
+        four = self.four if vector.ndim == 1 else self.four_lanes
         for first in range(0, size, 4):
             last = min(first + 4, size)
             for i in range(first, last):
@@ -45,7 +40,7 @@ class Cholesky(NamedTuple):
                     entry -= get(vector, k) * get(upper[k], i)
                 entry *= get(self.inverse_diagonal, i)
                 put(vector, i, entry)
-                put(four, i - first, 0.0 - entry)
+                put(four, i - first, zero_entry(vector) - entry)
             add_lines(upper, self.counting[first:last], four, last, vector[last:])
 
     def extend(self, size: int, count: int) -> None:
@@ -64,7 +59,7 @@ class Cholesky(NamedTuple):
             store(upper[i], size, get(joining, i))
         for i in range(size, size + count):
             lane, row = i - size, get(joining, i)
-            jitter = _JITTER * joining[i, lane] + 1e-300
+            jitter = self.jitter * joining[i, lane] + 1e-30
             for k in range(i):
                 row -= get(joining, k) * joining[k, lane]
             put(joining, i, row)
@@ -92,25 +87,30 @@ class Cholesky(NamedTuple):
             ratio = get(vector, i) * get(self.inverse_diagonal, i)
             if ratio == 0:
                 continue
-            cosine = 1 / math.sqrt(max(1 + sign * ratio * ratio, _JITTER))
+            cosine = 1 / math.sqrt(max(1 + sign * ratio * ratio, self.jitter))
             sine = ratio * cosine
             put(self.inverse_diagonal, i, get(self.inverse_diagonal, i) * cosine)
-            row, rest, signed_sine = self.upper[i][i + 1 : size], vector[i + 1 :], sign * sine
+            row, rest, four = self.upper[i][i + 1 : size], vector[i + 1 :], self.four
+            four[0], four[1], four[2] = cosine, sine, sign * sine  # in the factor's precision
+            keep, take, give = four[0], four[1], four[2]
             for k in range(len(rest)):
                 above, below = get(row, k), get(rest, k)
-                put(row, k, cosine * above + signed_sine * below)
-                put(rest, k, cosine * below - sine * above)
+                put(row, k, keep * above + give * below)
+                put(rest, k, keep * below - take * above)
 
 
-def empty_factor(capacity: int) -> Cholesky:
+def empty_factor(capacity: int, single: bool = False) -> Cholesky:
+    """A factor of size 0. In single precision it is quicker, and good for some five digits."""
+    dtype = np.float32 if single else np.float64
     # Rows an odd number of cache lines apart do not evict each other.
-    width = ((capacity + 2 * LANES) // LANES | 1) * LANES
+    width = ((capacity + 4 * LANES) // (2 * LANES) | 1) * 2 * LANES
     return Cholesky(
-        np.empty((capacity, width)),
-        np.empty(capacity),
-        aligned_zeros(capacity, LANES),
+        np.empty((capacity, width), dtype),
+        np.empty(capacity, dtype),
+        aligned_zeros(capacity, LANES, dtype),
         np.arange(capacity),
-        np.empty(capacity),
-        np.empty(4),
-        np.empty((4, LANES)),
+        np.empty(capacity, dtype),
+        np.empty(4, dtype),
+        np.empty((4, LANES), dtype),
+        1e-6 if single else 1e-11,
     )

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pyrglm.arrays import Singles
+from pyrglm.arrays import Ints, Singles
 from pyrglm.compiled.jit import with_methods
 from pyrglm.compiled.lanes import (
     LANES,
@@ -25,6 +25,7 @@ from pyrglm.compiled.vectors import aligned_zeros, assign, clear
 from pyrglm.designs.sparse import SparseStorage
 
 _MOST_SWEEPS = 500
+_FULL_EVERY = 8  # other sweeps take only the columns that have moved
 _OVER_RELAXATION = 1.1
 _SLOW = 0.55  # the contraction of a sweep that calls for momentum
 _MOST_MOMENTUM = 0.95  # from 1 on, rounding errors in the residual would grow without bound
@@ -53,33 +54,46 @@ class BoxProblem(NamedTuple):
     by_row: Singles  # for each row W S x, and then W if the stride is 2
     last_residual: Singles
     goal: Singles  # one row: the violation at which to stop
+    counting: Ints
+    movers: Ints  # the columns that have moved
 
-    def minimize(self, size: int, may_leap: bool) -> None:
-        """Solve from x = 0."""
+    def minimize(self, size: int, may_leap: bool) -> int:
+        """Solve from x = 0, and return the number of sweeps."""
         clear(self.x[:size])
         goal, zero = get(self.goal, 0), zero_entry(self.x)
         level = last_level = zero
-        last_worst, leaping = zero + _TINY, False
+        last_worst, leaping, is_full, count = zero + _TINY, False, True, 0
+        clear(self.last_x[:size])
         for sweep in range(_MOST_SWEEPS):
-            level, worst = self.sweep(size, level)
+            level, worst = self.sweep(
+                self.counting[:size] if is_full else self.movers[:count], level
+            )
             rate = smaller(worst / last_worst, 1.0)
             left, last_worst = worst * smaller(1.3 * rate, 1.0), worst + _TINY
-            if not largest(left - goal) > 0:
-                return
+            is_done = not largest(left - goal) > 0
+            if is_full:
+                if is_done:
+                    return sweep + 1
+                count = 0
+                for j in range(size):
+                    put(self.movers, count, j)
+                    count += nonzero(get(self.x, j)) | nonzero(get(self.last_x, j))
+            is_full = is_done or sweep % _FULL_EVERY == 0 or 5 * count > 4 * size
             if leaping:
-                level, last_level = self.leap(size, level, last_level), level
+                level, last_level = self.leap(self.movers[:count], level, last_level), level
             elif may_leap and sweep > 2 and largest(if_less(goal, left, rate, zero)) > _SLOW:
                 leaping, last_level, goal = True, level, larger(goal, _MOMENTUM_PRECISION)
                 assign(self.last_x[:size], self.x)
                 for i in range(len(self.last_residual)):
                     put(self.last_residual, i, get(self.by_row, self.stride * i))
+        return _MOST_SWEEPS
 
-    def sweep(self, size: int, level: Any) -> tuple[Any, Any]:
+    def sweep(self, columns: Ints, level: Any) -> tuple[Any, Any]:
         """Update each coordinate. Returns the level, mean.x, and the largest violation met."""
         values, rows, bounds = self.columns
         by_row, zero = self.by_row, zero_entry(self.x)
         worst = zero
-        for j in range(size):
+        for j in columns:
             first, end = get(bounds, j), get(bounds, j + 1)
             here, mean, diagonal = get(self.x, j), get(self.mean, j), get(self.diagonal, j)
             even, odd = get(self.ridge, j) * here, get(self.slope, j)
@@ -106,12 +120,12 @@ class BoxProblem(NamedTuple):
                     put(by_row, row, get(by_row, row) + get(by_row, row + 1) * change)
         return level, worst
 
-    def leap(self, size: int, level: Any, last_level: Any) -> Any:
+    def leap(self, columns: Ints, level: Any, last_level: Any) -> Any:
         """Go on along the line from the last sweep's end to this one's, as far as pays."""
         x, by_row, stride, zero = self.x, self.by_row, self.stride, zero_entry(self.x)
         rise = level - last_level
         slope, bend = zero - level * rise, zero - rise * rise
-        for j in range(size):
+        for j in columns:
             here, ridge = get(x, j), get(self.ridge, j)
             way = here - get(self.last_x, j)
             outward = if_less(get(self.floor, j), here, zero, larger(zero - way, zero))
@@ -125,7 +139,7 @@ class BoxProblem(NamedTuple):
             bend += unweighted * change
         length = smaller(larger((zero - slope) / bend, zero), _MOST_MOMENTUM)
         length = if_less(_TINY, bend, length, zero)
-        for j in range(size):
+        for j in columns:
             here = get(x, j)
             put(x, j, here + length * (here - get(self.last_x, j)))
             put(self.last_x, j, here)
@@ -143,4 +157,5 @@ def box_problem(n: int, capacity: int, stored: int, is_weighted: bool) -> BoxPro
     )
     by_column = (aligned_zeros(capacity, LANES, np.float32) for _ in range(9))
     by_row = (aligned_zeros(rows, LANES, np.float32) for rows in (stride * n, n, 1))
-    return BoxProblem(columns, stride, *by_column, *by_row)
+    lists = np.arange(capacity), np.empty(capacity, np.int64)
+    return BoxProblem._make((columns, stride, *by_column, *by_row, *lists))

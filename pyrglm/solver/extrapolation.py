@@ -23,7 +23,7 @@ def extrapolate(
 
 @inner
 def best_degree(knots: Floats, solutions: Floats, last: int, lowest: int, scratch: Floats) -> int:
-    """The degree that would have foreseen the last solution best: the lowest where the path has kinks.
+    """The degree that would have foreseen the last solution best: the lowest, near a kink.
 
     Row 0 is the null model, which is no point of the path.
     """

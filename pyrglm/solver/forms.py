@@ -13,15 +13,32 @@ from pyrglm.solver.workspace import Form
 _NANOSECONDS_PER_CALL = 2e8  # how long compiled code may run before Python looks for Ctrl-C
 
 
-def choose_form(held: WorkingSet, nonzero: int) -> Form:
-    """The form for these slots, of which so many were non-zero at the last lambda."""
-    design, is_gaussian = held.design, held.family.kind == GAUSSIAN
-    if design.is_sparse:
-        return "gram" if _sparse_gram_pays(held, held.size) else "residual"
-    if held.size > 1.5 * design.n and held.has_ridge:
-        if held.kind == "dual" or nonzero > 1.2 * design.n or not held.has_lasso:
-            return "dual"
-    return "gram" if is_gaussian else "rough gram"
+def choose_form(held: WorkingSet, nonzero: int, sweeps: int) -> Form:
+    """The form for these slots, of which so many were non-zero at the last lambda.
+
+    `sweeps` is how many the residual form took when it was last used.
+    """
+    design = held.design
+    if design.is_sparse and not (
+        _sparse_gram_pays(held, held.size) or _factoring_pays(held, sweeps)
+    ):
+        return "residual"
+    outgrows_rows = held.kind == "dual" or nonzero > 1.2 * design.n or not held.has_lasso
+    if held.size > 1.5 * design.n and held.has_ridge and outgrows_rows:
+        return "dual"
+    return "gram" if held.family.kind == GAUSSIAN and held.size <= 600 else "rough gram"
+
+
+def _factoring_pays(held: WorkingSet, sweeps: int) -> bool:
+    """Whether a factor would take eight lambdas sooner than so many sweeps have."""
+    n, size = held.design.n, held.size
+    columns, rank = size * held.design.column_cost(), min(size, 2 * n)
+    step = 0.15 * rank * (rank + size) + (
+        0 if held.family.kind == GAUSSIAN else 2 * columns + 4 * n
+    )
+    factor = rank * (0.01 * rank * rank + 0.5 * n + 0.1 * columns)
+    reluctance = 1.0 if held.kind == "residual" else 0.5  # going back and forth costs too
+    return sweeps * (2.5 * columns + 6 * n) > reluctance * (30 * step + factor)
 
 
 def _sparse_gram_pays(held: WorkingSet, size: int) -> bool:
@@ -50,8 +67,12 @@ def screening_pays(held: WorkingSet, scores: Floats, last_kinks: Floats, most_no
 
 
 def span(held: WorkingSet) -> int:
-    """How many lambdas one compiled call may take, once the working set holds every column."""
+    """How many lambdas to solve before Python takes its turn."""
     design = held.design
+    if not held.complete:
+        # Where solving outweighs checking, check sooner: there is less to undo.
+        is_heavy = 5 * held.size > design.p and held.size * design.n > 100_000
+        return LANES // 2 if is_heavy and held.kind != "residual" else LANES
     if held.kind == "residual" or (
         held.kind != "dual" and held.size > 1.5 * design.n and held.has_ridge
     ):

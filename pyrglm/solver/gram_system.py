@@ -106,14 +106,18 @@ class GramSystem(NamedTuple):
         self.counts[_POSITIONS] = size
 
     def solve(self, loss: GramLoss | RowLoss, lam: float, rhs: Floats, step: Floats) -> None:
-        vector = self.factor.vector[: self.counts[_POSITIONS]]
+        vector, unit = self.factor.vector[: self.counts[_POSITIONS]], 1e-300
         for i in range(len(vector)):
-            put(vector, i, get(rhs, max(get(self.slot_at, i), 0)))
+            slot = get(self.slot_at, i)
+            unit += 0.0 if slot == _HOLE else abs(get(rhs, slot))
+        for i in range(len(vector)):
+            slot = get(self.slot_at, i)
+            put(vector, i, 0.0 if slot == _HOLE else get(rhs, slot) * (1 / unit))
         self.factor.substitute(vector)
         clear(step)
         for i in range(len(vector)):
             if get(self.slot_at, i) != _HOLE:
-                put(step, get(self.slot_at, i), get(vector, i))
+                put(step, get(self.slot_at, i), get(vector, i) * unit)
 
     def couple(self, loss: GramLoss | RowLoss, slots: Ints, moves: Floats, rhs: Floats) -> None:
         """Take from the right-hand side what moving these slots does to the free ones."""
@@ -127,13 +131,13 @@ class GramSystem(NamedTuple):
         return evaluation + 0.15 * free * free, hessian + (0.01 * free + 3.0) * free * free
 
 
-def gram_system(capacity: int, gram: Floats | None) -> GramSystem:
+def gram_system(capacity: int, gram: Floats | None, single: bool) -> GramSystem:
     """An empty system, on a complete Gram matrix or on a Hessian that it fills in as needed."""
     return GramSystem(
         np.zeros((capacity, capacity)) if gram is None else gram,
         np.zeros(capacity, np.bool_) if gram is None else ~np.zeros(capacity, np.bool_),
         np.empty(capacity, np.int64),
-        empty_factor(capacity),
+        empty_factor(capacity, single),
         np.empty(capacity, np.int64),
         np.zeros(3, np.int64),
     )

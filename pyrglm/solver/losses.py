@@ -8,7 +8,7 @@ import math
 from typing import Any, NamedTuple
 
 from pyrglm.arrays import Floats, Ints, Singles
-from pyrglm.compiled.jit import inner, kernel, with_methods
+from pyrglm.compiled.jit import kernel, with_methods
 from pyrglm.compiled.lanes import LANES, frozen, get, put, store, total, zero_entry
 from pyrglm.compiled.vectors import assign, clear, dot, max_abs
 from pyrglm.designs.columns import Columns
@@ -168,22 +168,18 @@ class RowLoss(NamedTuple):
             for start in range(0, self.n, len(self.block)):
                 weights = self.frozen_curvature[start : min(start + len(self.block), self.n)]
                 if len(singles):
-                    weighted, rough = (
-                        self.anchor.block_lanes[: len(weights)],
-                        self.anchor.slot_lanes,
-                    )
+                    rough, rough_sums = self.anchor.block_lanes, self.anchor.slot_lanes
                     for lane in range(len(known) - first):
-                        _weigh(weights, singles[get(known, first + lane)][start:], lane, weighted)
-                    dot_lines(singles, known, start, weighted, rough)
+                        column = singles[get(known, first + lane)][start:]
+                        for i in range(len(weights)):
+                            rough[i, lane] = get(weights, i) * get(column, i)
+                    dot_lines(singles, known, start, rough[: len(weights)], rough_sums)
                     for t in range(len(known)):
-                        put(sums, t, get(sums, t) + get(rough, t))
+                        put(sums, t, get(sums, t) + get(rough_sums, t))
                 else:
-                    for lane in range(len(known) - first):
-                        self.columns.column(
-                            get(known, first + lane), start, self.block[: len(weights)]
-                        )
-                        _weigh(weights, self.block, lane, self.block_lanes)
-                    self.columns.correlate(known, start, self.block_lanes[: len(weights)], sums)
+                    weighted = self.block_lanes[: len(weights)]
+                    self.columns.weighted(known[first:], start, weights, weighted)
+                    self.columns.correlate(known, start, weighted, sums)
             for t in range(len(known)):
                 for lane in range(len(known) - first):
                     j, k = get(known, t), get(known, first + lane)
@@ -192,12 +188,6 @@ class RowLoss(NamedTuple):
     def costs(self, size: int, free: int) -> tuple[float, float]:
         evaluation = self.column_cost * (size + free) + 3.0 * self.n
         return evaluation, free * (0.18 * self.column_cost * free + 0.7 * self.n)
-
-
-@inner
-def _weigh(weights: Floats, column: Any, lane: int, out: Any) -> None:
-    for i in range(len(weights)):
-        out[i, lane] = get(weights, i) * get(column, i)
 
 
 @with_methods

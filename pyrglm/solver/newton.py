@@ -11,7 +11,6 @@ from pyrglm.solver.extrapolation import best_degree, extrapolate
 from pyrglm.solver.iterate import SLOPE, VIOLATION, Iterate
 from pyrglm.solver.stopping import GOES_ON, NOT_CONVERGED, StopRule
 
-_MOST_STEPS = 1000
 _MOST_IDLE_STEPS = 12
 _MOST_CUTS = 40
 
@@ -24,6 +23,7 @@ class Accuracy(NamedTuple):
     least_gradient: float
     gradient_noise: float
     value_noise: float
+    most_steps: int  # for a lambda close to the last; ten times as many for others
 
 
 class Track(NamedTuple):
@@ -83,6 +83,7 @@ def _newton(
     size: int,
     yardsticks: Floats,
     accuracy: Accuracy,
+    most_steps: int,
 ) -> int:
     """Solve the lambdas in flight, from `trial` or, where that is worse, from `beta`."""
     width, idle, best, count = len(iterate.lam), 0, 1e300, 0
@@ -111,7 +112,7 @@ def _newton(
             continue
         idle = 0 if better or excess < 0.7 * best else idle + 1
         best = min(best, excess)
-        if excess <= 1 or idle > _MOST_IDLE_STEPS or count == _MOST_STEPS:
+        if excess <= 1 or idle > _MOST_IDLE_STEPS or count == most_steps:
             return count
         form.step(loss, penalty, iterate, size, count, damped or idle == _MOST_IDLE_STEPS // 2)
         count, cuts, damped = count + 1, 0, False
@@ -130,12 +131,14 @@ def walk(
     rule: StopRule,
     size: int,
     settled: int,
+    attempted: int,
     first: int,
     end: int,
 ) -> tuple[int, int]:
     """Solve entries first to end - 1 of the track on a working set of this size.
 
-    The gradients of entries from `settled` on cover this working set.
+    The gradients of entries from `settled` on cover this working set. Entries before
+    `attempted` hold solutions on an earlier working set, and start from those.
     Returns the entry after the last one solved, and why the path ends there if it does.
     """
     width = len(iterate.lam)
@@ -154,8 +157,10 @@ def walk(
             extrapolate(track.knots, solutions, start - 1, min(degree, highest), at, trial)
             assign(overshoot, trial)
             penalty.confine(previous, trial)
+            if k < attempted:
+                assign(trial, solutions[k])
             # The gradient extrapolates as well as the solution, so the first step needs no data.
-            if width == 1 and degree > 0 and start - 1 - degree >= settled:
+            elif width == 1 and degree > 0 and start - 1 - degree >= settled:
                 gradient = iterate.gradient[lane][:size]
                 extrapolate(track.knots, gradients, start - 1, degree, at, gradient)
                 add_scaled(overshoot, -1.0, trial)
@@ -163,7 +168,12 @@ def walk(
                 _stand(penalty, iterate, lane, size, track.yardsticks[k], accuracy)
                 form.step(loss, penalty, iterate, size, -1, False)
             assign(iterate.beta[lane][:size], previous)
-        steps = _newton(loss, form, penalty, iterate, size, track.yardsticks[start:], accuracy)
+        is_cold = track.lambdas[start] < 0.7 * track.lambdas[start - 1] or start == 1
+        most_steps, yardsticks = (
+            accuracy.most_steps * (10 if is_cold else 1),
+            track.yardsticks[start:],
+        )
+        steps = _newton(loss, form, penalty, iterate, size, yardsticks, accuracy, most_steps)
         for k in range(start, min(start + width, end)):
             beta, violation = iterate.beta[k - start][:size], iterate.violation[k - start]
             assign(solutions[k][:size], beta)

@@ -23,6 +23,9 @@ from pyrglm.solver.working_set import WorkingSet
 from pyrglm.solver.workspace import Form
 
 _LARGEST_FALLBACK = 6000  # columns that the Gram form takes over from a form that fails
+_MOST_QUICK_STEPS = 60  # before it does
+_MOST_STEPS = 500
+_EVICTING_RETRIES = 10  # after so many at one lambda the working set only grows, so they end
 
 
 class Response(NamedTuple):
@@ -84,20 +87,20 @@ class PathSolver:
             design, family, penalty, self.null_value, self.scores, slot, path_length
         )
         self._start_value, self._nonzero, self._must_be_exact = self.null_value, 0, False
+        self._sweeps = 0
         if slot is not None and offset is not None:
             self.null_value = self._settle(np.empty(0, np.int64))
-        if np.count_nonzero(strengths := penalty.l1 + penalty.l2) < design.p:
-            if len(unpenalized := (self.held.outside & (strengths == 0)).nonzero()[0]):
-                self._settle(unpenalized)
+        if len(unpenalized := (self.held.outside & (penalty.l1 + penalty.l2 == 0)).nonzero()[0]):
+            self._settle(unpenalized)
 
     def _settle(self, columns: Ints) -> float:
         """Add unpenalised columns to the null model, and solve it as far as rounding allows."""
         held = self.held
         held.hold(columns, False, lambda: "gram")
         track = self._track(np.zeros(1), np.full(1, np.inf))
-        accuracy = Accuracy(0.0, 1.0, 0.0, self.gradient_noise, self._value_noise)
+        accuracy = Accuracy(0.0, 1.0, 0.0, self.gradient_noise, self._value_noise, _MOST_STEPS)
         self._walk(track, accuracy, NEVER, 1, 2)
-        held.solutions[0], held.used[: held.size] = held.solutions[1], True
+        held.solutions[0], held.kept[: held.size] = held.solutions[1], True
         self._start_value = float(track.values[1])
         if held.complete:
             self.scores = np.zeros(self.design.p)
@@ -110,7 +113,13 @@ class PathSolver:
         design, held, lambdas, rule = self.design, self.held, course.lambdas, course.rule
         track, least_gradient = self._track(lambdas, course.yardsticks), 1e-4 * _top(self.scores)
         noises = self.gradient_noise, self._value_noise
-        accuracy = Accuracy(course.tolerance, max(course.tolerance, 1e-6), least_gradient, *noises)
+        accuracy = Accuracy(
+            course.tolerance,
+            max(course.tolerance, 1e-6),
+            least_gradient,
+            *noises,
+            _MOST_QUICK_STEPS,
+        )
         most_nonzero, counts_ever = (
             min(course.most_ever, rule.most_nonzero),
             course.most_ever < design.p,
@@ -120,11 +129,15 @@ class PathSolver:
         priority = None
         if forms.screening_pays(held, self.scores, lambdas[-1] * self.penalty.l1, most_nonzero):
             priority = screening.first_priority(self.scores, self.penalty, lambdas[:LANES][-1])
-            scorer = Scorer(design, self.penalty.l1)
-        end, k, verdict, progressed = len(lambdas) + 1, 1, GOES_ON, False
+            scorer = Scorer(design, self.penalty.l1, len(lambdas))
+        end, k, verdict, retries = len(lambdas) + 1, 1, GOES_ON, -1
         while k < end and verdict == GOES_ON:
-            held.hold(screening.shortlist(priority, held), progressed, self._form)
-            span = forms.span(held) if held.complete and not counts_ever else LANES
+            held.hold(
+                screening.shortlist(priority, held), 0 <= retries < _EVICTING_RETRIES, self._form
+            )
+            if held.kind == "gram" or held.size >= _LARGEST_FALLBACK:
+                accuracy = accuracy._replace(most_steps=_MOST_STEPS)
+            span = min(forms.span(held), LANES) if counts_ever else forms.span(held)
             done, verdict = self._walk(track, accuracy, rule, k, min(k + span, end))
             if not held.complete and done > k:
                 slack = 0.1 * course.tolerance * min(course.yardsticks[done - 2], least_gradient)
@@ -134,14 +147,16 @@ class PathSolver:
                 )
                 if good < done:
                     done, verdict = good, GOES_ON
+            if held.kind == "residual":
+                self._sweeps, held.space.form.sweeps[0] = int(held.space.form.sweeps[0]), 0
             if verdict == NOT_CONVERGED and held.kind != "gram" and held.size < _LARGEST_FALLBACK:
                 self._must_be_exact, verdict = True, GOES_ON
             if counts_ever and (allowed := held.end_within(course.most_ever, done)) < done:
                 done, verdict = allowed, TOO_MANY_EVER
-            self._nonzero = np.count_nonzero(held.solutions[done - 1])
+            self._nonzero = int(np.count_nonzero(held.solutions[done - 1]))
             if course.advance is not None:
                 course.advance(done - k)
-            k, progressed, held.solved = done, done > k, done
+            k, retries, held.solved = done, 0 if done > k else retries + 1, done
         violations = track.violations[1 : k + (verdict == NOT_CONVERGED)]
         steps = int(np.add.reduce(track.steps))
         return self._solutions(held.solutions[1:k], track.values[1:k], violations, steps, verdict)
@@ -155,7 +170,11 @@ class PathSolver:
         return self._solutions(rows, np.full(count, self._start_value), np.zeros(count), 0, GOES_ON)
 
     def _form(self) -> Form:
-        return "gram" if self._must_be_exact else forms.choose_form(self.held, self._nonzero)
+        return (
+            "gram"
+            if self._must_be_exact
+            else forms.choose_form(self.held, self._nonzero, self._sweeps)
+        )
 
     def _track(self, lambdas: Floats, yardsticks: Floats) -> Track:
         rows = np.zeros((6, len(lambdas) + 1))
@@ -170,7 +189,9 @@ class PathSolver:
     ) -> tuple[int, int]:
         held, space = self.held, self.held.space
         state = space.loss, space.form, space.penalty, space.iterate, held.solutions, held.gradients
-        return walk(*state, track, accuracy, rule, held.size, held.settled, first, end)
+        return walk(
+            *state, track, accuracy, rule, held.size, held.settled, held.attempted, first, end
+        )
 
     def _solutions(
         self, rows: Floats, values: Floats, violations: Floats, steps: int, verdict: int

@@ -36,6 +36,7 @@ class ResidualForm(NamedTuple):
     first: int  # the first slot after the intercept
     order: Ints  # the slots by length, which lets the processor foresee where each loop ends
     by_lane: Floats
+    sweeps: Ints  # one entry: how many there have been
 
     def anticipate(self, loss: LanesLoss, moves: Floats, gradient: Floats) -> None:
         """Not used with several lambdas in flight."""
@@ -54,7 +55,7 @@ class ResidualForm(NamedTuple):
         forcing = 3e-7 if problem.stride == 1 else 0.015 if count == 0 else 1e-3 / count**2
         self.pose(loss, penalty, iterate, order, forcing)
         self.weigh(loss, order)
-        problem.minimize(len(order), not damped)
+        self.sweeps[0] += problem.minimize(len(order), not damped)
         for lane in range(LANES):
             beta, face, trial = iterate.beta[lane], iterate.face[lane], iterate.trial[lane]
             if self.by_lane[_GOAL, lane] >= 1:  # optimal already, and its zeros stay exact
@@ -140,7 +141,9 @@ def residual_form(
     scaled = design.single_precision(is_quadratic)
     problem = box_problem(design.n, capacity, len(scaled.values), not is_quadratic)
     order = np.empty(capacity, np.int64)
-    return ResidualForm(problem, scaled, design.centered, first, order, np.empty((3, LANES)))
+    return ResidualForm(
+        problem, scaled, design.centered, first, order, np.empty((3, LANES)), np.zeros(1, np.int64)
+    )
 
 
 def order_slots(form: ResidualForm, lines: Ints) -> None:

@@ -89,12 +89,15 @@ def _krylov_space(
     """
     stretch = _inverse_root(l2)
     most = min(design.n, design.p, max(100, min(design.n, design.p) // 5))
-    basis, images = np.empty((most, design.p)), np.empty((most, design.n))
+    most = min(most, 300) if design.is_sparse else most
+    basis, images = np.empty((0, design.p)), np.empty((0, design.n))
     direction = scores * stretch
     length = math.sqrt(direction @ direction)
     # Eliminating the tridiagonal system as it grows gives the residual at lam.
     residual, pivot, root = 1.0, math.inf, np.sqrt(l2)
     for k in range(most):
+        if k == len(basis):
+            basis, images = (np.pad(rows, ((0, 16 + k // 4), (0, 0))) for rows in (basis, images))
         np.divide(direction, length, out=basis[k])
         images[k] = design.predict(basis[k] * stretch)
         direction = design.scores(design.weights * images[k]) * stretch

@@ -21,6 +21,7 @@ def _screen(
     outside: Bools,
     lambdas: Floats,
     count: int,
+    horizon: int,
     slack: float,
     by_lane: Floats,
     priority: Floats,
@@ -28,7 +29,7 @@ def _screen(
     """Count the leading lanes with no violator, and rank the columns.
 
     A column's priority is the highest share of its threshold that its score is expected to
-    reach, by linear extrapolation, over the next eight lambdas.
+    reach, by linear extrapolation, over the next `horizon` lambdas.
     """
     worst = zero_entry(scores) - 1.0
     for lane in range(LANES):
@@ -45,7 +46,7 @@ def _screen(
     while good < count and by_lane[1, good] <= slack:
         good += 1
     last, base = count - 1, max(count - 5, 0)
-    ahead = lambdas[min(good + LANES, len(lambdas)) - 1]
+    ahead = lambdas[min(good + horizon, len(lambdas)) - 1]
     reach = 0.0
     if lambdas[base] > lambdas[last]:
         reach = max(lambdas[last] - ahead, 0.0) / (lambdas[base] - lambdas[last])
@@ -83,11 +84,12 @@ def check(
         held.outside,
         lambdas[first - 1 :],
         end - first,
+        min(2 * (end - first) - 2, LANES) if end - first > 2 else LANES,
         slack,
         np.empty((2, LANES)),
         priority,
     )
-    held.note_check(first, end, scores)
+    held.note_check(first, first + good, end, scores)
     return first + good, priority
 
 
@@ -101,19 +103,17 @@ def first_priority(scores: Floats, penalty: ElasticNet, lam: float) -> Floats:
 def shortlist(priority: Floats | None, held: WorkingSet) -> Ints:
     """The columns worth holding beside those that have been non-zero. Overwrites `priority`."""
     if priority is None or held.complete:
-        return held.outside.nonzero()[0]
-    used = held.used_columns()
+        return held.candidates
+    used, is_sparse = held.used_columns(), held.design.is_sparse
     priority[used] = 0.0
-    near = (priority > 0.5).nonzero()[0]
+    near = (priority > 0.3).nonzero()[0]
     ranks = priority[near]
     count = int(np.count_nonzero(ranks >= 1) * (1 + _SPARE_SHARE)) + _SPARE_COLUMNS
-    if not held.design.is_sparse:  # whose working sets cost no more than their columns
-        count = min(count, 64 + len(used))
-    else:
-        count += len(used) // 8 + 50
+    # Sparse columns cost little to hold. Dense ones at most double, since most may not be needed.
+    count = count + len(used) // 8 + 50 if is_sparse else min(count, 64 + len(used))
     if len(near) > count:
         near = near[ranks.argpartition(-count)[-count:]]
         near.sort()
-    if len(near) + len(used) >= (0.6 if held.design.is_sparse else 0.8) * held.largest_size:
-        return held.outside.nonzero()[0]
+    if max(len(near) + len(used), held.size) >= (0.6 if is_sparse else 0.8) * held.largest_size:
+        return held.candidates
     return near if len(near) or held.size else held.outside.nonzero()[0][:1]

@@ -10,7 +10,7 @@ GOES_ON, SATURATED, FLAT, TOO_MANY, TOO_MANY_EVER, NOT_CONVERGED = range(6)
 
 @with_methods
 class StopRule(NamedTuple):
-    """Ends a path at, and including, the first solution from number `earliest` on that meets a test.
+    """Ends a path with the first solution, from number `earliest` on, that meets a test.
 
     With D the share of the null deviance explained, the path is flat when D has gained less than
     `absolute_gain + relative_gain * D` over the last `lag` lambdas.

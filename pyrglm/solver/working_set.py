@@ -36,16 +36,17 @@ class WorkingSet:
         self._by_column = np.array((design.factor, design.shift, *penalty, null_scores))
         self.outside = penalty.lower < penalty.upper
         self.first = self.size = int(intercept is not None)
-        self.largest_size = self.first + np.count_nonzero(self.outside)
+        self.candidates = self.outside.nonzero()[0]
+        self.largest_size = self.first + len(self.candidates)
         self.kind: Form | None = None
         self.columns = np.zeros(self.first, np.int64)
-        self.used = self.columns == 0
+        self.used = self.kept = self.columns == 0  # by any solution, and by a final one
         self.solutions = np.zeros((path_length + 1, self.first))
         self.solutions[0] = intercept or 0.0
         self.gradients = self.solutions
         self.has_lasso, self.has_ridge = np.count_nonzero(penalty.l1), np.count_nonzero(penalty.l2)
         # Solutions before `solved` are final. Gradients from `settled` on cover all the slots.
-        self.solved = self.settled = 1
+        self.solved = self.settled = self.attempted = 1
         self._scores: tuple[int, Floats] | None = None
 
     @property
@@ -59,9 +60,11 @@ class WorkingSet:
         """The loss's derivative in each row, by lanes, for up to eight solutions."""
         return self.space.derivatives(self.solutions[first:end], self.size)
 
-    def note_check(self, first: int, end: int, scores: Floats) -> None:
-        """Take in that these solutions have these gradients, columns by lanes."""
-        self.used |= np.logical_or.reduce(self.solutions[first:end], axis=0)
+    def note_check(self, first: int, good: int, end: int, scores: Floats) -> None:
+        """Take in these solutions' gradients, columns by lanes. Those from `good` on failed."""
+        self.kept |= np.logical_or.reduce(self.solutions[first:good], axis=0)
+        self.attempted = max(self.attempted, end)
+        self.used = self.kept | np.logical_or.reduce(self.solutions[good : self.attempted], axis=0)
         self._scores = first, scores
 
     def end_within(self, most_ever: int, end: int) -> int:
@@ -117,7 +120,7 @@ class WorkingSet:
         likely = min(3 * self.design.n // 2 + 100, 1500)
         capacity = min(max(3 * self.size // 2, likely), self.largest_size)
         self.columns = _widened(self.columns, old_size, capacity)
-        self.used = _widened(self.used, old_size, capacity)
+        self.used = self.kept = _widened(self.kept, old_size, capacity)
         self.solutions = _widened(self.solutions, old_size, capacity)
 
     def _rebuild(self, kind: Form, new_slots: Ints) -> None:
@@ -130,9 +133,11 @@ class WorkingSet:
         table = self._by_column.take(self.columns, axis=1)
         if self.first:
             table[:, 0] = _INTERCEPT
-        is_quadratic = self.family.kind == GAUSSIAN and kind == "gram"
+        is_quadratic = self.family.kind == GAUSSIAN and kind.endswith("gram")
         is_whole = is_quadratic and self.complete and 3 * len(new_slots) > 2 * self.size
         gram = self.design.gram(columns) if is_whole else None
+        if is_quadratic and self.complete and not len(new_slots) and old_gram is not None:
+            gram, is_whole = old_gram, True
         self.space = Workspace(
             self.design, self.family, self._null_value, kind, self.first, table, gram
         )

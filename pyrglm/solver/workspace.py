@@ -58,7 +58,7 @@ class Workspace:
         self.penalty = ElasticNet(table[L1], table[L2], table[LOWER], table[UPPER])
         self.iterate = empty_iterate(LANES if kind == "residual" else 1, capacity)
         self._lanes_loss: LanesLoss | None = None
-        is_quadratic = family.kind == GAUSSIAN and kind == "gram"
+        is_quadratic = family.kind == GAUSSIAN and kind.endswith("gram")
         if gram is None:
             self._counting = np.arange(capacity)
             self._columns = self._make_columns()
@@ -75,10 +75,11 @@ class Workspace:
             scratch = np.empty(capacity, np.int64), np.empty(capacity)
             self.loss = GramLoss(gram, table[NULL_GRADIENT], null_value, *scratch)
         if kind == "dual":
-            l2, curvature = table[L2], family.weights @ family.y if family.kind == POISSON else 1.0
+            l2 = table[L2]
+            curvature = float(family.weights @ family.y) if family.kind == POISSON else 1.0
             system: Any = dual_system(design.n, l2, float(np.median(l2[l2 > 0])), curvature)
         else:
-            system = gram_system(capacity, gram)
+            system = gram_system(capacity, gram, kind == "rough gram")
         self.form = active_set_form(system, capacity)
 
     def fill(self, slots: Ints, columns: Ints, size: int, known: Ints | None = None) -> None:
@@ -97,7 +98,7 @@ class Workspace:
             if known is not None:
                 is_new[known] = False
             order = is_new.argsort(kind="stable")
-            extend_gram(self._row_loss, order, size - np.count_nonzero(is_new), self.gram)
+            extend_gram(self._row_loss, order, size - int(np.count_nonzero(is_new)), self.gram)
         elif self.kind != "dual":
             forget(self.form.system, slots)
         if len(anchor.columns):
@@ -129,6 +130,7 @@ class Workspace:
         rows = padded(min(design.n, design.rows_per_block))
         has_singles = (
             self.kind in ("rough gram", "dual")
+            and not is_quadratic
             and design.n >= _FEWEST_ROWS_FOR_SINGLES
             and design.affords_singles(capacity)
         )

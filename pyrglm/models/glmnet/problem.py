@@ -12,7 +12,7 @@ StopReason = Literal["complete", "devmax", "fdev", "dfmax", "pmax", "not converg
 
 @dataclass(frozen=True)
 class GlmnetProblem:
-    """Everything that decides a path. Rows of weight 0 take no part, which is how a fold is fitted."""
+    """All that decides a path. Rows of weight 0 take no part, which is how a fold is fitted."""
 
     x: Matrix
     y: Floats  # binomial: the share of the modelled class

@@ -10,6 +10,7 @@ from scipy.sparse import csc_array
 
 from pyrglm.arrays import Bools, Floats, Ints
 from pyrglm.compiled.jit import kernel
+from pyrglm.compiled.lanes import get, put
 from pyrglm.designs import Design
 from pyrglm.models.glmnet.problem import GlmnetProblem
 from pyrglm.penalties.elastic_net import ElasticNet
@@ -51,28 +52,29 @@ def penalty_for(problem: GlmnetProblem, design: Design) -> tuple[ElasticNet, Flo
 @kernel
 def _compress(
     beta: Floats,
-    columns: Ints,
     order: Ints,
+    columns: Ints,
     by_column: Floats,
     a0: Floats,
     values: Floats,
     rows: NDArray[np.int32],
     bounds: NDArray[np.int32],
 ) -> None:
-    """Write beta on the scale of x in compressed columns, and take the centres out of a0."""
-    scale, center, lower, upper = by_column[0], by_column[1], by_column[2], by_column[3]
+    """Write beta[:, order] on the scale of x in compressed columns; take the centres out of a0."""
+    factor, center, lower, upper = by_column[0], by_column[1], by_column[2], by_column[3]
     count = bounds[0] = 0
     for k in range(len(beta)):
         standardized, level = beta[k], 0.0
-        for slot in order:
-            if standardized[slot] != 0:
-                j = columns[slot]
-                value = standardized[slot] / scale[j]
+        for t in range(len(order)):
+            if get(standardized, get(order, t)) != 0:
+                j = get(columns, t)
+                value = get(standardized, get(order, t)) * get(factor, j)
                 # Scaling there and back must not move a limit.
-                value = lower[j] if standardized[slot] <= lower[j] * scale[j] else value
-                value = upper[j] if standardized[slot] >= upper[j] * scale[j] else value
-                values[count], rows[count] = value, j
-                level += value * center[j]
+                value = get(lower, j) if value * (1 + 1e-15) <= get(lower, j) else value
+                value = get(upper, j) if value * (1 + 1e-15) >= get(upper, j) else value
+                put(values, count, value)
+                put(rows, count, j)
+                level += value * get(center, j)
                 count += 1
         a0[k] -= level
         bounds[k + 1] = count
@@ -90,9 +92,19 @@ def on_scale_of_x(
     count, stored = len(solved.beta), np.count_nonzero(solved.beta)
     # SciPy's constructor takes longer to check these arrays than a small path takes to solve.
     a0, beta = solved.intercepts.copy(), copy.copy(_empty((design.p, count)))
-    beta.data, beta.indices = np.empty(stored), np.empty(stored, np.int32)
-    beta.indptr = np.empty(count + 1, np.int32)
-    by_column = np.array((design.scale, design.center, problem.lower_limits, problem.upper_limits))
+    index = np.int32 if stored < 2**31 else np.int64
+    beta.data, beta.indices = np.empty(stored), np.empty(stored, index)
+    beta.indptr = np.empty(count + 1, index)
+    by_column = np.array((design.factor, design.center, problem.lower_limits, problem.upper_limits))
     order = solved.columns.argsort()
-    _compress(solved.beta, solved.columns, order, by_column, a0, beta.data, beta.indices, beta.indptr)
+    _compress(
+        solved.beta,
+        order,
+        solved.columns[order],
+        by_column,
+        a0,
+        beta.data,
+        beta.indices,
+        beta.indptr,
+    )
     return a0, beta

@@ -1,0 +1,78 @@
+"""Compile each inner function once, and emit it as part of the kernel that calls it.
+
+Left to itself, numba optimises and emits machine code for a function together with all that it
+calls, does so again for each caller in turn, and starts afresh for each set of options that its
+callers have. For the solver's deep call tree that would double the time of the first fit.
+"""
+
+import gc
+from typing import Any
+
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler, Flags
+from numba.core.targetconfig import ConfigStack
+
+_CALLERS_FLAGS = Flags()
+_CALLERS_FLAGS.nrt = False
+_CALLERS_FLAGS.error_model = "numpy"
+
+
+class _NoEngine:
+    def set_env(self, name: str, environment: Any) -> None:
+        """The environment only serves Python objects, which inner functions do not touch."""
+
+
+class _InnerLibrary(JITCodeLibrary):
+    """LLVM code for callers to link, with no machine code of its own."""
+
+    @property
+    def codegen(self) -> Any:
+        return _NoEngine() if self._finalized else self._codegen
+
+    def _optimize_final_module(self) -> None:
+        """The kernel that links this library optimises it."""
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+
+class _KernelLibrary(JITCodeLibrary):
+    def _optimize_final_module(self) -> None:
+        # Private functions lose the many fields of their tuples that they never read.
+        for function in self._final_module.functions:
+            if function.linkage.name == "linkonce_odr" and "pyrglm" in function.name:
+                function.linkage = "internal"
+                if not any(b"alwaysinline" in group for group in function.attributes):
+                    function.add_function_attribute("noinline")
+        super()._optimize_final_module()
+
+
+class _Compiler(Compiler):
+    library_class: Any
+
+    def define_pipelines(self) -> Any:
+        (pipeline,) = super().define_pipelines()
+        run = pipeline.run
+
+        def run_like_any_caller(state: Any) -> None:
+            name, collects = state.func_id.func_qualname, gc.isenabled()
+            state.library = self.library_class(state.targetctx.codegen(), name)
+            state.library.enable_object_caching()
+            gc.disable()  # it would walk the compiler's live objects again and again
+            try:
+                with ConfigStack().enter(_CALLERS_FLAGS):
+                    run(state)
+            finally:
+                if collects:
+                    gc.enable()
+
+        pipeline.run = run_like_any_caller
+        return [pipeline]
+
+
+class KernelCompiler(_Compiler):
+    library_class = _KernelLibrary
+
+
+class InnerCompiler(_Compiler):
+    library_class = _InnerLibrary

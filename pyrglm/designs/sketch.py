@@ -1,0 +1,61 @@
+"""A dense design in 16 bits an entry, whose passes read a quarter of the memory."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pyrglm.arrays import Floats, Ints, Singles
+from pyrglm.compiled.jit import kernel
+from pyrglm.compiled.lanes import get, put
+from pyrglm.designs.dense import DenseDesign
+from pyrglm.designs.lines import add_lines, dot_lines
+
+Shorts = NDArray[np.int16]
+
+_UNIT = 32000.0
+_TILE = 4096
+
+
+@kernel
+def _quantize(
+    values: Floats, by_row: bool, root: Floats, factor: Floats, shift: Floats, out: Shorts
+) -> None:
+    for line in range(len(values)):
+        source, target = values[line], out[line]
+        if by_row:
+            weight = root[line]
+            for j in range(len(source)):
+                entry = (get(source, j) * get(factor, j) + get(shift, j)) * weight
+                put(target, j, np.int32(entry))
+        else:
+            scale, offset = factor[line], shift[line]
+            for i in range(len(source)):
+                put(target, i, np.int32((get(source, i) * scale + offset) * get(root, i)))
+
+
+@kernel
+def _products(values: Shorts, by_row: bool, lines: Ints, vector: Singles, out: Singles) -> None:
+    if by_row:
+        for start in range(0, len(out), _TILE):
+            add_lines(values, lines, vector, start, out[start : start + _TILE])
+    else:
+        dot_lines(values, lines, 0, vector, out)
+
+
+class Sketch:
+    """W^½ Z for a centred design. Its columns have length 1, so every entry is within [-1, 1]."""
+
+    def __init__(self, design: DenseDesign) -> None:
+        values, self._by_row = design.x if design.by_row else design.x.T, design.by_row
+        self._values, self._lines = np.empty(values.shape, np.int16), np.arange(len(values))
+        root = np.sqrt(design.weights) * _UNIT
+        _quantize(values, design.by_row, root, design.factor, design.shift, self._values)
+        # Bounds on the error of a product with a unit vector: from the sketch, and from its sums.
+        self.error = math.sqrt(design.n) / _UNIT
+        self.rounding = 6e-8 * (design.n + 4)
+
+    def products(self, vector: Floats, out: Singles) -> None:
+        """out = (W^½ Z).T @ vector, for a vector of length about 1."""
+        out.fill(0.0)
+        _products(self._values, self._by_row, self._lines, (vector / _UNIT).astype(np.float32), out)

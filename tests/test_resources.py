@@ -1,0 +1,85 @@
+"""Memory, threads, processes and interruption."""
+
+import multiprocessing
+import os
+import signal
+import tracemalloc
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from scipy import sparse
+from threadpoolctl import threadpool_info
+
+import pyrglm
+from tests.engine.problems import problem, response
+
+
+def peak_bytes(call):
+    call()  # so that compiling is not counted
+    tracemalloc.start()
+    try:
+        result = call()
+        return tracemalloc.get_traced_memory()[1], result
+    finally:
+        tracemalloc.stop()
+
+
+@pytest.mark.parametrize("order", "CF")
+@pytest.mark.parametrize(("n", "p"), [(130_000, 100), (650_000, 20), (260, 50_000)])
+def test_a_fit_needs_under_half_of_x(n, p, order):
+    rng = np.random.default_rng(0)
+    x = rng.random((n, p)) if order == "C" else rng.random((p, n)).T
+    for family, alpha in [("gaussian", 1), ("binomial", 1), ("gaussian", 0), ("poisson", 0)]:
+        y, options = response(rng, x, family), {"family": family, "alpha": alpha, "nlambda": 6}
+        peak, fit = peak_bytes(lambda: pyrglm.glmnet(x, y, **options))  # noqa: B023
+        assert peak - 12 * fit.beta.nnz < x.nbytes / 2, options
+
+
+@pytest.mark.parametrize("family", ["gaussian", "binomial"])
+@pytest.mark.parametrize("alpha", [1, 0])
+def test_sparse_x_is_never_made_dense(family, alpha):
+    rng = np.random.default_rng(1)
+    n, p = 20_000, 100_000  # 16 GB if dense
+    x = sparse.csc_array((rng.random(2 * p), (rng.integers(n, size=2 * p), np.arange(2 * p) // 2)))
+    y = 1.0 * (x @ rng.normal(size=p) > 0)
+    options = {"family": family, "alpha": alpha, "nlambda": 4, "lambda_min_ratio": 0.5}
+    assert peak_bytes(lambda: pyrglm.glmnet(x, y, **options))[0] < 200e6
+
+
+def test_concurrent_callers_agree_and_leave_blas_as_it_was():
+    x, y = problem("binomial", 300, 900)
+    expected = pyrglm.glmnet(x, y, family="binomial", n_jobs=1).beta.toarray()
+    before = threadpool_info()
+    with ThreadPoolExecutor(4) as pool:
+        fits = list(pool.map(lambda k: pyrglm.glmnet(x, y, "binomial", n_jobs=1 + k % 2), range(8)))
+    for fit in fits:
+        np.testing.assert_allclose(fit.beta.toarray(), expected, atol=1e-6)
+    assert threadpool_info() == before
+
+
+def cross_validate():
+    return pyrglm.cv_glmnet(*problem("gaussian", 400, 100), seed=1, n_jobs=2).cvm
+
+
+@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+def test_a_forked_worker_fits_after_its_parent_has():
+    expected = cross_validate()
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        np.testing.assert_allclose(pool.apply_async(cross_validate).get(120), expected)
+
+
+def test_ctrl_c_ends_a_long_fit_part_way(monkeypatch):
+    x, y = problem("binomial", 1500, 1200)
+    done = []
+
+    def advance(self, count):
+        done.append(count)
+        os.kill(os.getpid(), signal.SIGINT)
+
+    with monkeypatch.context() as patch:
+        patch.setattr("pyrglm.progress.Progress.advance", advance)
+        with pytest.raises(KeyboardInterrupt):
+            pyrglm.glmnet(x, y, family="binomial", alpha=0, progress=True)
+    assert 0 < sum(done) < 50
+    assert pyrglm.glmnet(x[:, :5], y, family="binomial").jerr == 0
