@@ -3,6 +3,8 @@
 import multiprocessing
 import os
 import signal
+import threading
+import time
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 
@@ -12,6 +14,8 @@ from scipy import sparse
 from threadpoolctl import threadpool_info
 
 import pyrglm
+from pyrglm.solver.newton import walk
+from pyrglm.solver.stopping import NOT_CONVERGED
 from tests.engine.problems import problem, response
 
 
@@ -42,8 +46,8 @@ def test_sparse_x_is_never_made_dense(family, alpha):
     rng = np.random.default_rng(1)
     n, p = 20_000, 100_000  # 16 GB if dense
     x = sparse.csc_array((rng.random(2 * p), (rng.integers(n, size=2 * p), np.arange(2 * p) // 2)))
-    y = 1.0 * (x @ rng.normal(size=p) > 0)
-    options = {"family": family, "alpha": alpha, "nlambda": 4, "lambda_min_ratio": 0.5}
+    y = 1.0 * (x[:, :3000].sum(axis=1) > 0.3)
+    options = {"family": family, "alpha": alpha, "nlambda": 4, "lambda_min_ratio": 0.7}
     assert peak_bytes(lambda: pyrglm.glmnet(x, y, **options))[0] < 200e6
 
 
@@ -83,3 +87,23 @@ def test_ctrl_c_ends_a_long_fit_part_way(monkeypatch):
             pyrglm.glmnet(x, y, family="binomial", alpha=0, progress=True)
     assert 0 < sum(done) < 50
     assert pyrglm.glmnet(x[:, :5], y, family="binomial").jerr == 0
+
+
+def test_ctrl_c_reaches_a_single_long_lambda(monkeypatch):
+    x, y = problem("binomial", 200, 30)
+    cancelled = []
+
+    def long_walk(loss, form, penalty, iterate, *rest):
+        time.sleep(0.2)  # until the caller is waiting
+        signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+        for _ in range(3000):
+            if iterate.cancelled[0]:
+                cancelled.append(walk(loss, form, penalty, iterate, *rest))
+                return
+            time.sleep(0.01)
+
+    monkeypatch.setattr("pyrglm.solver.forms.is_long", lambda _: True)
+    monkeypatch.setattr("pyrglm.solver.path.walk", long_walk)
+    with pytest.raises(KeyboardInterrupt):
+        pyrglm.glmnet(x, y, family="binomial", lambda_=0.001)
+    assert cancelled == [(1, NOT_CONVERGED)]

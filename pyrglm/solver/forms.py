@@ -10,7 +10,7 @@ from pyrglm.families.pointwise import GAUSSIAN
 from pyrglm.solver.working_set import WorkingSet
 from pyrglm.solver.workspace import Form
 
-_NANOSECONDS_PER_CALL = 2e8  # how long compiled code may run before Python looks for Ctrl-C
+_NANOSECONDS_PER_CALL = 2e8  # how long compiled code may run between reports of progress
 
 
 def choose_form(held: WorkingSet, nonzero: int, sweeps: int) -> Form:
@@ -79,3 +79,8 @@ def span(held: WorkingSet) -> int:
         return LANES
     rows = design.n if held.space.gram is None else held.size
     return math.ceil(_NANOSECONDS_PER_CALL / (3.0 * held.size * (rows + held.size)))
+
+
+def is_long(held: WorkingSet) -> bool:
+    """Whether one hard lambda could take seconds."""
+    return held.size * (held.size + 10 * held.design.column_cost()) > 2e7

@@ -13,23 +13,20 @@ SLOPE, FLOOR, CEILING, VIOLATION = range(4)
 class Iterate(NamedTuple):
     """One row or entry per lambda in flight. A form's `step` reads beta and fills in trial."""
 
-    lam: Floats
     beta: Floats
     gradient: Floats
-    face: Floats
     trial: Floats
+    face: Floats
+    lam: Floats
     value: Floats  # of the loss
     objective: Floats
     violation: Floats  # the largest
     tolerance: Floats
     doubt: Floats  # how far rounding may have moved the gradient
     value_doubt: Floats
+    cancelled: Floats  # another thread sets this to end the loop
 
 
 def empty_iterate(width: int, capacity: int) -> Iterate:
-    vectors, scalars = np.zeros((3, width, capacity)), np.zeros((7, width))
-    face = np.zeros((width, 4, capacity))
-    return Iterate(
-        scalars[0], vectors[0], vectors[1], face, vectors[2],
-        scalars[1], scalars[2], scalars[3], scalars[4], scalars[5], scalars[6],
-    )  # fmt: skip
+    vectors, face = np.zeros((3, width, capacity)), np.zeros((width, 4, capacity))
+    return Iterate._make((*vectors, face, *np.zeros((8, width))))

@@ -112,7 +112,7 @@ def _newton(
             continue
         idle = 0 if better or excess < 0.7 * best else idle + 1
         best = min(best, excess)
-        if excess <= 1 or idle > _MOST_IDLE_STEPS or count == most_steps:
+        if excess <= 1 or idle > _MOST_IDLE_STEPS or count == most_steps or iterate.cancelled[0]:
             return count
         form.step(loss, penalty, iterate, size, count, damped or idle == _MOST_IDLE_STEPS // 2)
         count, cuts, damped = count + 1, 0, False

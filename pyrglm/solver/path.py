@@ -6,6 +6,7 @@ nothing to check.
 """
 
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
@@ -189,9 +190,16 @@ class PathSolver:
     ) -> tuple[int, int]:
         held, space = self.held, self.held.space
         state = space.loss, space.form, space.penalty, space.iterate, held.solutions, held.gradients
-        return walk(
-            *state, track, accuracy, rule, held.size, held.settled, held.attempted, first, end
-        )
+        entries = held.size, held.settled, held.attempted, first, end
+        if not forms.is_long(held):
+            return walk(*state, track, accuracy, rule, *entries)
+        # Compiled code does not see Ctrl-C, but a thread that waits for it does.
+        with ThreadPoolExecutor(1) as thread:
+            try:
+                return thread.submit(walk, *state, track, accuracy, rule, *entries).result()
+            except BaseException:
+                space.iterate.cancelled[0] = 1
+                raise
 
     def _solutions(
         self, rows: Floats, values: Floats, violations: Floats, steps: int, verdict: int
