@@ -1,4 +1,4 @@
-"""Names for the array types that pass between layers, and a quick way to take rows."""
+"""Names for the array types that pass between layers, and two quick operations on them."""
 
 from typing import Any
 
@@ -19,3 +19,9 @@ Matrix = Floats | csc_array
 def take_rows(x: Floats, rows: Ints) -> Floats:
     """x[rows], in the order of x, which is several times faster than indexing in Fortran order."""
     return x.T.take(rows, axis=1).T if x.flags.f_contiguous else x.take(rows, axis=0)
+
+
+def max_abs(vector: Floats) -> float:
+    """By way of argmax, which on short vectors takes a fraction of the time of max."""
+    sizes = np.abs(vector)
+    return float(sizes[sizes.argmax()])

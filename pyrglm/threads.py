@@ -1,8 +1,9 @@
-"""How many threads a call uses."""
+"""How many threads a call uses, and waiting for them."""
 
 import os
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from concurrent.futures import FIRST_EXCEPTION, Future, wait
 from contextlib import contextmanager
 from functools import cache
 from typing import Any
@@ -21,6 +22,18 @@ def _cores() -> int:
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
+
+
+def wait_for(futures: Iterable[Future[Any]]) -> None:
+    """Wait for all of these, and raise the first error.
+
+    It wakes now and then, because Ctrl-C does not end a wait once Polars has been imported.
+    """
+    pending = set(futures)
+    while pending:
+        done, pending = wait(pending, 0.1, FIRST_EXCEPTION)
+        for future in done:
+            future.result()
 
 
 @cache

@@ -1,7 +1,7 @@
 """The cross-validation loop of every model."""
 
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from dataclasses import dataclass
 from threading import Event
 from typing import Generic, NamedTuple, TypeVar
@@ -13,6 +13,7 @@ from pyrglm.progress import Progress
 from pyrglm.selection.curves import Curve, Score, make_curve, pool
 from pyrglm.selection.folds import Fold
 from pyrglm.selection.measures import Measure, RankMeasure, RowMeasure
+from pyrglm.threads import wait_for
 
 Report = TypeVar("Report")
 Advance = Callable[[int], None]
@@ -84,8 +85,7 @@ def cross_validate(
         with ThreadPoolExecutor(workers.threads, "pyrglm-fold") as executor:
             try:
                 futures = [executor.submit(run, k) for k in range(len(folds))]
-                for future in as_completed(futures):
-                    future.result()
+                wait_for(futures)
             except BaseException:  # an error or Ctrl-C stops the other folds at their next lambda
                 cancelled.set()
                 executor.shutdown(cancel_futures=True)

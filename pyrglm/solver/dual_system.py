@@ -139,9 +139,9 @@ class DualSystem(NamedTuple):
         return 2 * loss.costs(size, free)[0] + 0.15 * n * n, (0.01 * n + 2.0) * n * n
 
 
-def dual_system(n: int, l2: Floats, typical_l2: float, curvature: float) -> DualSystem:
+def dual_system(n: int, l2: Floats, curvature: float) -> DualSystem:
     """An empty system for the slots whose ridge weights are l2, given the mean curvature."""
-    capacity = len(l2)
+    capacity, typical_l2 = len(l2), float(np.median(l2[l2 > 0]))
     return DualSystem(
         l2,
         np.zeros((n, n)),

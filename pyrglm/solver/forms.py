@@ -13,19 +13,17 @@ from pyrglm.solver.workspace import Form
 _NANOSECONDS_PER_CALL = 2e8  # how long compiled code may run between reports of progress
 
 
-def choose_form(held: WorkingSet, nonzero: int, sweeps: int) -> Form:
-    """The form for these slots, of which so many were non-zero at the last lambda.
-
-    `sweeps` is how many the residual form took when it was last used.
-    """
+def choose_form(held: WorkingSet, sweeps: int) -> Form:
+    """The form for these slots. `sweeps` is how many the residual form took when last used."""
     design = held.design
     if design.is_sparse and not (
         _sparse_gram_pays(held, held.size) or _factoring_pays(held, sweeps)
     ):
         return "residual"
-    outgrows_rows = held.kind == "dual" or nonzero > 1.2 * design.n or not held.has_lasso
-    if held.size > 1.5 * design.n and held.has_ridge and outgrows_rows:
-        return "dual"
+    if held.size > 1.5 * design.n and held.has_ridge:
+        outgrows_rows = np.count_nonzero(held.solutions[held.solved - 1]) > 1.2 * design.n
+        if outgrows_rows or held.kind == "dual" or not held.has_lasso:
+            return "dual"
     return "gram" if held.family.kind == GAUSSIAN and held.size <= 600 else "rough gram"
 
 

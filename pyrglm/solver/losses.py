@@ -4,19 +4,17 @@
 `cross` gives rows of the Hessian as it was at the last `freeze`.
 """
 
-import math
 from typing import Any, NamedTuple
 
-from pyrglm.arrays import Floats, Ints, Singles
+from pyrglm.arrays import Floats, Ints
 from pyrglm.compiled.jit import kernel, with_methods
 from pyrglm.compiled.lanes import LANES, frozen, get, put, store, total, zero_entry
-from pyrglm.compiled.vectors import assign, clear, dot, max_abs
+from pyrglm.compiled.vectors import assign, clear, dot
 from pyrglm.designs.columns import Columns
-from pyrglm.designs.lines import add_lines, dot_lines
+from pyrglm.designs.lines import add_lines
 from pyrglm.families.pointwise import Pointwise
+from pyrglm.solver.anchor import Anchor
 from pyrglm.solver.iterate import Iterate
-
-_ERROR_SHARE = 0.6  # of the tolerance, that rounding in single precision may take
 
 
 @with_methods
@@ -53,25 +51,6 @@ class GramLoss(NamedTuple):
         return 0.12 * size * free, 0.0
 
 
-class Anchor(NamedTuple):
-    """The last exact evaluation, and the standardised columns in single precision.
-
-    Near the anchor, only the change from it is computed, at half the cost. Without columns,
-    every evaluation is exact.
-    """
-
-    columns: Singles  # slots by rows
-    beta: Floats
-    gradient: Floats
-    eta: Floats
-    derivative: Floats
-    scalars: Floats  # the total curvature, and the error per unit of distance (inf: no anchor)
-    by_slot: Singles  # scratch
-    block: Singles
-    block_lanes: Singles
-    slot_lanes: Singles
-
-
 @with_methods
 class RowLoss(NamedTuple):
     """Any family's loss, computed from the columns a block of rows at a time."""
@@ -89,70 +68,24 @@ class RowLoss(NamedTuple):
     slot_lanes: Floats
 
     def evaluate(self, iterate: Iterate, size: int) -> None:
-        beta, gradient, anchor = iterate.trial[0][:size], iterate.gradient[0][:size], self.anchor
-        singles, picked, slots = frozen(anchor.columns), self.columns.picked, self.counting[:size]
-        count, distance = 0, 0.0
-        for j in range(size):
-            change = get(beta, j) - get(anchor.beta, j)
-            put(picked, count, j)
-            put(anchor.by_slot, count, change)
-            count += change != 0
-            distance += change * change
-        distance = math.sqrt(distance)
-        error = anchor.scalars[1] * distance
-        # The last steps need a steadier gradient than the first.
-        share = (
-            _ERROR_SHARE if iterate.violation[0] > 3 * iterate.tolerance[0] else _ERROR_SHARE / 3
-        )
-        is_near = error < share * iterate.tolerance[0]
-        keeps = len(singles) > 0 and not is_near
+        anchor, slots, has_anchor = self.anchor, self.counting[:size], len(self.anchor.eta) > 0
+        if has_anchor and anchor.evaluate_near(
+            self.family, iterate, slots, self.block, self.curvature
+        ):
+            return
+        beta, gradient, value = iterate.trial[0][:size], iterate.gradient[0][:size], 0.0
         clear(gradient)
-        value = moved = doubt = 0.0
         for start in range(0, self.n, len(self.block)):
-            whole, rough = self.block[: len(self.curvature) - start], anchor.block[: self.n - start]
+            whole = self.block[: len(self.curvature) - start]
             eta = whole[: self.n - start]
-            if is_near:
-                clear(rough)
-                add_lines(singles, picked[:count], anchor.by_slot, start, rough)
-                for i in range(len(eta)):
-                    put(eta, i, get(anchor.eta, start + i) + get(rough, i))
-                    value -= get(anchor.derivative, start + i) * get(rough, i)
-            else:
-                self.columns.predict(beta, start, eta)
-            if keeps:
-                assign(anchor.eta[start : start + len(eta)], eta)
+            self.columns.predict(beta, start, eta)
+            assign(anchor.eta[start : start + len(eta)], eta)
             value += total(self.family.differentiate(start, whole, self.curvature[start:]))
-            if keeps:
-                assign(anchor.derivative[start : start + len(eta)], eta)
-            if is_near:
-                for i in range(len(eta)):
-                    put(rough, i, get(eta, i) - get(anchor.derivative, start + i))
-                    moved += abs(get(rough, i))
-                sums = anchor.by_slot[size:]
-                dot_lines(singles, slots, start, rough, sums)
-                for j in range(size):
-                    put(gradient, j, get(gradient, j) + get(sums, j))
-            else:
-                self.columns.correlate(slots, start, eta, gradient)
-        if is_near:
-            # Four deviations of the rounding: of the columns, and of the sums across and down them.
-            doubt = 1e-7 * (anchor.scalars[0] * distance + math.sqrt(count / self.n) * moved)
-            doubt += 2e-7 * (0.3 + math.sqrt(len(self.block) / 2048)) * max_abs(gradient)
-            if distance > 0:
-                anchor.scalars[1] = doubt / distance
-            for j in range(size):
-                # The loss's linear part was taken out above, and comes back without rounding.
-                value += get(anchor.gradient, j) * (get(beta, j) - get(anchor.beta, j))
-                put(gradient, j, get(gradient, j) + get(anchor.gradient, j))
-        elif keeps:
-            assign(anchor.beta[:size], beta)
-            assign(anchor.gradient[:size], gradient)
-            curvature = 0.0
-            for i in range(self.n):
-                curvature += get(self.curvature, i)
-            anchor.scalars[0], anchor.scalars[1] = curvature, 1e-7 * curvature
-        iterate.value[0], iterate.doubt[0] = value, doubt
-        iterate.value_doubt[0] = 5 * doubt * distance
+            assign(anchor.derivative[start : start + len(eta)], eta)
+            self.columns.correlate(slots, start, eta, gradient)
+        if has_anchor:
+            anchor.moor(beta, gradient, self.curvature)
+        iterate.value[0], iterate.doubt[0], iterate.value_doubt[0] = value, 0.0, 0.0
 
     def freeze(self) -> bool:
         assign(self.frozen_curvature, self.curvature)
@@ -160,22 +93,14 @@ class RowLoss(NamedTuple):
 
     def cross(self, slots: Ints, first_new: int, hessian: Floats) -> None:
         """Fill in the Hessian between slots[first_new:] and all the slots, eight at a time."""
-        singles = frozen(self.anchor.columns)
         for first in range(first_new, len(slots), LANES):
             known = slots[: first + LANES]
             sums = self.slot_lanes[: len(known)]
             clear(sums)
             for start in range(0, self.n, len(self.block)):
                 weights = self.frozen_curvature[start : min(start + len(self.block), self.n)]
-                if len(singles):
-                    rough, rough_sums = self.anchor.block_lanes, self.anchor.slot_lanes
-                    for lane in range(len(known) - first):
-                        column = singles[get(known, first + lane)][start:]
-                        for i in range(len(weights)):
-                            rough[i, lane] = get(weights, i) * get(column, i)
-                    dot_lines(singles, known, start, rough[: len(weights)], rough_sums)
-                    for t in range(len(known)):
-                        put(sums, t, get(sums, t) + get(rough_sums, t))
+                if len(self.anchor.eta):
+                    self.anchor.add_products(known, first, start, weights, sums)
                 else:
                     weighted = self.block_lanes[: len(weights)]
                     self.columns.weighted(known[first:], start, weights, weighted)

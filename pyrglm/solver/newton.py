@@ -23,7 +23,6 @@ class Accuracy(NamedTuple):
     least_gradient: float
     gradient_noise: float
     value_noise: float
-    most_steps: int  # for a lambda close to the last; ten times as many for others
 
 
 class Track(NamedTuple):
@@ -129,6 +128,7 @@ def walk(
     track: Track,
     accuracy: Accuracy,
     rule: StopRule,
+    most_steps: int,
     size: int,
     settled: int,
     attempted: int,
@@ -168,12 +168,10 @@ def walk(
                 _stand(penalty, iterate, lane, size, track.yardsticks[k], accuracy)
                 form.step(loss, penalty, iterate, size, -1, False)
             assign(iterate.beta[lane][:size], previous)
+        # A start from far away gets ten times the steps.
         is_cold = track.lambdas[start] < 0.7 * track.lambdas[start - 1] or start == 1
-        most_steps, yardsticks = (
-            accuracy.most_steps * (10 if is_cold else 1),
-            track.yardsticks[start:],
-        )
-        steps = _newton(loss, form, penalty, iterate, size, yardsticks, accuracy, most_steps)
+        limit, yardsticks = most_steps * (10 if is_cold else 1), track.yardsticks[start:]
+        steps = _newton(loss, form, penalty, iterate, size, yardsticks, accuracy, limit)
         for k in range(start, min(start + width, end)):
             beta, violation = iterate.beta[k - start][:size], iterate.violation[k - start]
             assign(solutions[k][:size], beta)

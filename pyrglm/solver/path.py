@@ -11,17 +11,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pyrglm.arrays import Floats, Ints
+from pyrglm.arrays import Floats, Ints, max_abs
 from pyrglm.compiled.lanes import LANES
 from pyrglm.designs import Design
 from pyrglm.families.pointwise import GAUSSIAN, MODULES, at_constant, pointwise
 from pyrglm.penalties.elastic_net import ElasticNet
-from pyrglm.solver import forms, screening
+from pyrglm.solver import forms
 from pyrglm.solver.newton import Accuracy, Track, walk
-from pyrglm.solver.score_bounds import Scorer
+from pyrglm.solver.screening import Screen
 from pyrglm.solver.stopping import GOES_ON, NEVER, NOT_CONVERGED, TOO_MANY_EVER, StopRule
 from pyrglm.solver.working_set import WorkingSet
 from pyrglm.solver.workspace import Form
+from pyrglm.threads import wait_for
 
 _LARGEST_FALLBACK = 6000  # columns that the Gram form takes over from a form that fails
 _MOST_QUICK_STEPS = 60  # before it does
@@ -87,8 +88,7 @@ class PathSolver:
         self.held = WorkingSet(
             design, family, penalty, self.null_value, self.scores, slot, path_length
         )
-        self._start_value, self._nonzero, self._must_be_exact = self.null_value, 0, False
-        self._sweeps = 0
+        self._start_value, self._sweeps, self._must_be_exact = self.null_value, 0, False
         if slot is not None and offset is not None:
             self.null_value = self._settle(np.empty(0, np.int64))
         if len(unpenalized := (self.held.outside & (penalty.l1 + penalty.l2 == 0)).nonzero()[0]):
@@ -99,8 +99,7 @@ class PathSolver:
         held = self.held
         held.hold(columns, False, lambda: "gram")
         track = self._track(np.zeros(1), np.full(1, np.inf))
-        accuracy = Accuracy(0.0, 1.0, 0.0, self.gradient_noise, self._value_noise, _MOST_STEPS)
-        self._walk(track, accuracy, NEVER, 1, 2)
+        self._walk(track, self._accuracy(0.0, 0.0), NEVER, 1, 2)
         held.solutions[0], held.kept[: held.size] = held.solutions[1], True
         self._start_value = float(track.values[1])
         if held.complete:
@@ -111,50 +110,28 @@ class PathSolver:
 
     def trace(self, course: Course) -> Solutions:
         """Solve at each lambda until the course, or one of its rules, ends the path."""
-        design, held, lambdas, rule = self.design, self.held, course.lambdas, course.rule
-        track, least_gradient = self._track(lambdas, course.yardsticks), 1e-4 * _top(self.scores)
-        noises = self.gradient_noise, self._value_noise
-        accuracy = Accuracy(
-            course.tolerance,
-            max(course.tolerance, 1e-6),
-            least_gradient,
-            *noises,
-            _MOST_QUICK_STEPS,
-        )
-        most_nonzero, counts_ever = (
-            min(course.most_ever, rule.most_nonzero),
-            course.most_ever < design.p,
-        )
-        if held.first:
-            rule = rule._replace(most_nonzero=rule.most_nonzero + 1)
-        priority = None
+        held, lambdas, counts_ever = self.held, course.lambdas, course.most_ever < self.design.p
+        track, least_gradient = self._track(lambdas, course.yardsticks), 1e-4 * max_abs(self.scores)
+        accuracy = self._accuracy(course.tolerance, least_gradient)
+        # The solver counts the intercept among the non-zero coefficients.
+        rule = course.rule._replace(most_nonzero=course.rule.most_nonzero + held.first)
+        screen = Screen(held, self.penalty, lambdas)
+        most_nonzero = min(course.most_ever, course.rule.most_nonzero)
         if forms.screening_pays(held, self.scores, lambdas[-1] * self.penalty.l1, most_nonzero):
-            priority = screening.first_priority(self.scores, self.penalty, lambdas[:LANES][-1])
-            scorer = Scorer(design, self.penalty.l1, len(lambdas))
+            screen.start(self.scores)
         end, k, verdict, retries = len(lambdas) + 1, 1, GOES_ON, -1
         while k < end and verdict == GOES_ON:
-            held.hold(
-                screening.shortlist(priority, held), 0 <= retries < _EVICTING_RETRIES, self._form
-            )
-            if held.kind == "gram" or held.size >= _LARGEST_FALLBACK:
-                accuracy = accuracy._replace(most_steps=_MOST_STEPS)
+            held.hold(screen.shortlist(), 0 <= retries < _EVICTING_RETRIES, self._form)
             span = min(forms.span(held), LANES) if counts_ever else forms.span(held)
             done, verdict = self._walk(track, accuracy, rule, k, min(k + span, end))
             if not held.complete and done > k:
                 slack = 0.1 * course.tolerance * min(course.yardsticks[done - 2], least_gradient)
-                slack = max(slack, self.gradient_noise)
-                good, priority = screening.check(
-                    held, scorer, self.penalty, lambdas, k, done, slack
-                )
-                if good < done:
+                if (good := screen.check(k, done, max(slack, self.gradient_noise))) < done:
                     done, verdict = good, GOES_ON
-            if held.kind == "residual":
-                self._sweeps, held.space.form.sweeps[0] = int(held.space.form.sweeps[0]), 0
-            if verdict == NOT_CONVERGED and held.kind != "gram" and held.size < _LARGEST_FALLBACK:
+            if verdict == NOT_CONVERGED and self._has_fallback():
                 self._must_be_exact, verdict = True, GOES_ON
             if counts_ever and (allowed := held.end_within(course.most_ever, done)) < done:
                 done, verdict = allowed, TOO_MANY_EVER
-            self._nonzero = int(np.count_nonzero(held.solutions[done - 1]))
             if course.advance is not None:
                 course.advance(done - k)
             k, retries, held.solved = done, 0 if done > k else retries + 1, done
@@ -171,10 +148,15 @@ class PathSolver:
         return self._solutions(rows, np.full(count, self._start_value), np.zeros(count), 0, GOES_ON)
 
     def _form(self) -> Form:
-        return (
-            "gram"
-            if self._must_be_exact
-            else forms.choose_form(self.held, self._nonzero, self._sweeps)
+        return "gram" if self._must_be_exact else forms.choose_form(self.held, self._sweeps)
+
+    def _has_fallback(self) -> bool:
+        return self.held.kind != "gram" and self.held.size < _LARGEST_FALLBACK
+
+    def _accuracy(self, tolerance: float, least_gradient: float) -> Accuracy:
+        acceptable = max(tolerance, 1e-6)
+        return Accuracy(
+            tolerance, acceptable, least_gradient, self.gradient_noise, self._value_noise
         )
 
     def _track(self, lambdas: Floats, yardsticks: Floats) -> Track:
@@ -190,16 +172,23 @@ class PathSolver:
     ) -> tuple[int, int]:
         held, space = self.held, self.held.space
         state = space.loss, space.form, space.penalty, space.iterate, held.solutions, held.gradients
+        most_steps = _MOST_QUICK_STEPS if self._has_fallback() else _MOST_STEPS
         entries = held.size, held.settled, held.attempted, first, end
-        if not forms.is_long(held):
-            return walk(*state, track, accuracy, rule, *entries)
-        # Compiled code does not see Ctrl-C, but a thread that waits for it does.
-        with ThreadPoolExecutor(1) as thread:
-            try:
-                return thread.submit(walk, *state, track, accuracy, rule, *entries).result()
-            except BaseException:
-                space.iterate.cancelled[0] = 1
-                raise
+        arguments = (*state, track, accuracy, rule, most_steps, *entries)
+        if forms.is_long(held):
+            # Compiled code does not see Ctrl-C, but a thread that waits for it does.
+            with ThreadPoolExecutor(1) as thread:
+                try:
+                    wait_for([future := thread.submit(walk, *arguments)])
+                except BaseException:
+                    space.iterate.cancelled[0] = 1
+                    raise
+            outcome = future.result()
+        else:
+            outcome = walk(*arguments)
+        if held.kind == "residual":
+            self._sweeps, space.form.sweeps[0] = int(space.form.sweeps[0]), 0
+        return outcome
 
     def _solutions(
         self, rows: Floats, values: Floats, violations: Floats, steps: int, verdict: int
@@ -209,8 +198,3 @@ class PathSolver:
         slots = slice(held.first, held.size)
         beta = np.ascontiguousarray(rows[:, slots])
         return Solutions(held.columns[slots], beta, intercepts, values, violations, steps, verdict)
-
-
-def _top(scores: Floats) -> float:
-    sizes = np.abs(scores)
-    return float(sizes[sizes.argmax()])

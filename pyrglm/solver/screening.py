@@ -66,54 +66,55 @@ def _screen(
     return good
 
 
-def check(
-    held: WorkingSet,
-    scorer: Scorer,
-    penalty: ElasticNet,
-    lambdas: Floats,
-    first: int,
-    end: int,
-    slack: float,
-) -> tuple[int, Floats]:
-    """Where up to eight solutions stop holding over all columns, and each column's priority."""
-    scores = scorer(held.derivatives(first, end), lambdas[first - 1 : end - 1], held.outside)
-    priority = np.empty(len(scores))
-    good = _screen(
-        scores,
-        penalty,
-        held.outside,
-        lambdas[first - 1 :],
-        end - first,
-        min(2 * (end - first) - 2, LANES) if end - first > 2 else LANES,
-        slack,
-        np.empty((2, LANES)),
-        priority,
-    )
-    held.note_check(first, first + good, end, scores)
-    return first + good, priority
+class Screen:
+    """Ranks the columns for a working set. Until it is started, it asks for all of them."""
 
+    def __init__(self, held: WorkingSet, penalty: ElasticNet, lambdas: Floats) -> None:
+        self._held, self._penalty, self._lambdas = held, penalty, lambdas
+        self._priority: Floats | None = None
 
-def first_priority(scores: Floats, penalty: ElasticNet, lam: float) -> Floats:
-    """Priorities from the scores of the null model alone."""
-    pull = np.maximum(scores * (penalty.lower < 0), -scores * (penalty.upper > 0))
-    priority: Floats = pull / np.maximum(penalty.l1 * lam, 1e-150)
-    return priority
+    def start(self, scores: Floats) -> None:
+        """Take first priorities from the scores of the null model."""
+        l1, _, lower, upper = self._penalty
+        pull = np.maximum(scores * (lower < 0), -scores * (upper > 0))
+        self._priority = pull / np.maximum(l1 * self._lambdas[:LANES][-1], 1e-150)
+        self._scorer = Scorer(self._held.design, l1, len(self._lambdas))
 
+    def check(self, first: int, end: int, slack: float) -> int:
+        """The entry from which these solutions, up to eight, fail to hold over all columns."""
+        held, lambdas, count = self._held, self._lambdas[first - 1 :], end - first
+        scores = self._scorer(held.derivatives(first, end), lambdas[:count], held.outside)
+        horizon = min(2 * count - 2, LANES) if count > 2 else LANES
+        self._priority, by_lane = np.empty(len(scores)), np.empty((2, LANES))
+        good = first + _screen(
+            scores,
+            self._penalty,
+            held.outside,
+            lambdas,
+            count,
+            horizon,
+            slack,
+            by_lane,
+            self._priority,
+        )
+        held.note_check(first, good, end, scores)
+        return good
 
-def shortlist(priority: Floats | None, held: WorkingSet) -> Ints:
-    """The columns worth holding beside those that have been non-zero. Overwrites `priority`."""
-    if priority is None or held.complete:
-        return held.candidates
-    used, is_sparse = held.used_columns(), held.design.is_sparse
-    priority[used] = 0.0
-    near = (priority > 0.3).nonzero()[0]
-    ranks = priority[near]
-    count = int(np.count_nonzero(ranks >= 1) * (1 + _SPARE_SHARE)) + _SPARE_COLUMNS
-    # Sparse columns cost little to hold. Dense ones at most double, since most may not be needed.
-    count = count + len(used) // 8 + 50 if is_sparse else min(count, 64 + len(used))
-    if len(near) > count:
-        near = near[ranks.argpartition(-count)[-count:]]
-        near.sort()
-    if max(len(near) + len(used), held.size) >= (0.6 if is_sparse else 0.8) * held.largest_size:
-        return held.candidates
-    return near if len(near) or held.size else held.outside.nonzero()[0][:1]
+    def shortlist(self) -> Ints:
+        """The columns worth holding beside those that have been non-zero."""
+        held, priority = self._held, self._priority
+        if priority is None or held.complete:
+            return held.candidates
+        used, is_sparse = held.used_columns(), held.design.is_sparse
+        priority[used] = 0.0
+        near = (priority > 0.3).nonzero()[0]
+        ranks = priority[near]
+        count = int(np.count_nonzero(ranks >= 1) * (1 + _SPARE_SHARE)) + _SPARE_COLUMNS
+        # Sparse columns cost little to hold. Dense ones at most double, as most may not be needed.
+        count = count + len(used) // 8 + 50 if is_sparse else min(count, 64 + len(used))
+        if len(near) > count:
+            near = near[ranks.argpartition(-count)[-count:]]
+            near.sort()
+        if max(len(near) + len(used), held.size) >= (0.6 if is_sparse else 0.8) * held.largest_size:
+            return held.candidates
+        return near if len(near) or held.size else held.candidates[:1]

@@ -7,9 +7,9 @@ import numpy as np
 
 from pyrglm.arrays import Floats, Ints
 from pyrglm.designs import Design
-from pyrglm.families.pointwise import GAUSSIAN, Pointwise
+from pyrglm.families.pointwise import Pointwise
 from pyrglm.penalties.elastic_net import ElasticNet
-from pyrglm.solver.workspace import Form, Workspace
+from pyrglm.solver.workspace import Form, Workspace, is_quadratic
 
 _INTERCEPT = np.array([0.0, 1.0, 0.0, 0.0, -np.inf, np.inf, 0.0])
 
@@ -93,7 +93,7 @@ class WorkingSet:
             self.settled = self.solved  # a new workspace has to evaluate before it steps
         elif len(new):
             self.space.table[:, slots] = self._by_column.take(new, axis=1)
-            self.space.fill(slots, new, self.size)
+            self.space.fill(slots, new, self.size, slots)
             self._recall_gradients(slots)
         self._scores = None
 
@@ -128,26 +128,27 @@ class WorkingSet:
         old_gram = None if self.kind is None else self.space.gram
         if self.kind is not None:
             del self.space
-        self.kind, columns = kind, self.columns[: self.size]
+        self.kind, columns, capacity = kind, self.columns[: self.size], len(self.columns)
         self.gradients = np.empty((0, 0) if kind == "residual" else self.solutions.shape)
         table = self._by_column.take(self.columns, axis=1)
         if self.first:
             table[:, 0] = _INTERCEPT
-        is_quadratic = self.family.kind == GAUSSIAN and kind.endswith("gram")
-        is_whole = is_quadratic and self.complete and 3 * len(new_slots) > 2 * self.size
-        gram = self.design.gram(columns) if is_whole else None
-        if is_quadratic and self.complete and not len(new_slots) and old_gram is not None:
-            gram, is_whole = old_gram, True
+        slots, gram, needs_columns = np.arange(self.size), None, True
+        fresh = slots if old_gram is None else new_slots
+        if is_quadratic(self.family, kind):
+            if self.complete and 3 * len(fresh) > 2 * self.size:
+                gram, needs_columns = self.design.gram(columns), False
+            elif old_gram is not None and len(old_gram) == capacity:
+                gram, needs_columns = old_gram, not self.complete or len(fresh) > 0
+            else:
+                gram = np.zeros((capacity, capacity))
+                if old_gram is not None:
+                    gram[: len(old_gram), : len(old_gram)] = old_gram
         self.space = Workspace(
             self.design, self.family, self._null_value, kind, self.first, table, gram
         )
-        if is_whole:
-            return
-        slots, known = np.arange(self.size), None
-        if old_gram is not None and self.space.gram is not None:
-            self.space.gram[: len(old_gram), : len(old_gram)] = old_gram
-            known = np.setdiff1d(slots, new_slots, assume_unique=True)
-        self.space.fill(slots, columns, self.size, known)
+        if needs_columns:
+            self.space.fill(slots, columns, self.size, fresh)
 
 
 def _widened(array: Any, kept: int, width: int) -> Any:

@@ -13,6 +13,7 @@ import pytest
 import pyrglm
 
 PACKAGE = Path(pyrglm.__file__).parent
+ROOT = Path(__file__).parents[2]
 MODULES = [
     ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts).removesuffix(".__init__")
     for path in sorted(PACKAGE.rglob("*.py"))
@@ -20,7 +21,7 @@ MODULES = [
 ]
 PAGES = [
     path
-    for path in sorted(Path(__file__).parents[2].glob("docs/*.md"))
+    for path in sorted([ROOT / "README.md", *ROOT.glob("docs/*.md")])
     if "```pycon" in path.read_text(encoding="utf-8")
 ]
 

@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from pyrglm.arrays import Floats, Ints
+from pyrglm.arrays import Floats, Ints, max_abs
 from pyrglm.designs import design_for
 from pyrglm.designs.dense import DenseDesign
 from pyrglm.designs.shared_gram import SharedGram
@@ -84,10 +84,12 @@ def solve_folds(
 
 def _lambda_max(solver: PathSolver, strength: Floats) -> float:
     """Where the first column would enter at alpha = 1, limits aside; 0 if none ever would."""
-    pulls = np.abs(solver.scores) * (strength > 0)
-    entries = pulls / (strength + 1e-300)
-    is_noise = pulls[pulls.argmax()] <= 100 * solver.gradient_noise
-    return 0.0 if is_noise else float(entries[entries.argmax()])
+    pulls = solver.scores * (strength > 0)
+    return (
+        0.0
+        if max_abs(pulls) <= 100 * solver.gradient_noise
+        else max_abs(pulls / (strength + 1e-300))
+    )
 
 
 def _lambdas(problem: GlmnetProblem, lambda_max: float) -> Floats:
