@@ -29,7 +29,7 @@ def _read_only(array: Floats) -> Floats:
 class DenseDesign(Design):
     """A dense x, read in place. Only columns of a C-ordered x are ever gathered."""
 
-    rows_per_block = 2048
+    rows_per_block = 4096
     _reserved = 0.0
     shared_gram: Callable[["DenseDesign"], Floats | None] | None = None
 
@@ -101,6 +101,13 @@ class DenseDesign(Design):
         block = chosen - self._stored_center[columns]
         block *= self.factor[columns] * stretch[columns]
         return block
+
+    def expect_most_columns(self) -> None:
+        if self.by_row and self.n * self.p <= _SMALL_ENTRIES:
+            values, every = np.empty((self.p, self.n)), np.arange(self.p)
+            dense_storage.gather(self.x, every, every, values)
+            self._values, self.by_row = _read_only(values), False
+            self.x, self._counting = self._values.T, np.arange(max(self.p, self.rows_per_block))
 
     def storage(self, capacity: int) -> Storage:
         if not self.by_row:

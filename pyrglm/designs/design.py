@@ -107,6 +107,9 @@ class Design(ABC):
     def column_cost(self) -> float:
         """About how many nanoseconds a product with one column takes."""
 
+    def expect_most_columns(self) -> None:  # noqa: B027
+        """Hear, before any storage is asked for, that working sets will take a good part of x."""
+
     def affords_singles(self, capacity: int) -> bool:
         """Whether a working set this large may keep a dense copy in single precision."""
         return False

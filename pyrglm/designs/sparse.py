@@ -96,18 +96,36 @@ def _combination(storage: SparseStorage, lines: Ints, coef: Floats, out: Floats)
 
 
 @kernel
-def _add_outer_products(by_row: SparseStorage, weights: Floats, gram: Floats) -> None:
-    """Add X.T W X to a symmetric matrix, given the rows of X with their entries in order."""
+def _transpose(storage: SparseStorage, columns: Ints, factor: Floats, out: SparseStorage) -> None:
+    """The rows of the scaled columns. out.bounds starts as n + 2 zeros."""
+    values, rows, bounds = storage
+    for j in columns:
+        for k in range(get(bounds, j), get(bounds, j + 1)):
+            out.bounds[get(rows, k) + 2] += 1
+    for i in range(2, len(out.bounds)):
+        out.bounds[i] += out.bounds[i - 1]
+    for t in range(len(columns)):
+        j = get(columns, t)
+        for k in range(get(bounds, j), get(bounds, j + 1)):
+            position = get(out.bounds, get(rows, k) + 1)
+            put(out.bounds, get(rows, k) + 1, position + 1)
+            put(out.values, position, get(values, k) * get(factor, j))
+            put(out.rows, position, t)
+
+
+@kernel
+def _gram(by_row: SparseStorage, weights: Floats, shift: Floats, gram: Floats) -> None:
+    """Z.T W Z from the rows of the scaled columns, whose entries are in order. gram starts at 0."""
     values, columns, bounds = by_row
-    for i in range(len(bounds) - 1):
+    for i in range(len(weights)):
         for k in range(get(bounds, i), get(bounds, i + 1)):
             row, weighted = gram[get(columns, k)], get(weights, i) * get(values, k)
             for other in range(k, get(bounds, i + 1)):
                 j = get(columns, other)
                 put(row, j, get(row, j) + weighted * get(values, other))
     for j in range(len(gram)):
-        for k in range(j):
-            gram[j, k] = gram[k, j]
+        for k in range(j, len(gram)):
+            gram[j, k] = gram[k, j] = gram[j, k] - shift[j] * shift[k]
 
 
 class SparseDesign(Design):
@@ -137,9 +155,6 @@ class SparseDesign(Design):
             moments[0] += origin
         self._take_moments(moments)
 
-    def _matrix(self, values: Floats) -> csc_array:
-        return csc_array((values, *self._storage[1:]), shape=(self.n, self.p))
-
     def single_precision(self, weighted: bool) -> SparseStorage:
         """The scaled columns, times the roots of the weights if asked, to find directions with."""
         if weighted not in self._singles:
@@ -167,13 +182,13 @@ class SparseDesign(Design):
         return out
 
     def gram(self, columns: Ints) -> Floats:
-        chosen = self._matrix(self._storage.values * self.factor.repeat(self._lengths))[:, columns]
-        rows = chosen.tocsr()
-        gram = -np.outer(self.shift[columns], self.shift[columns])
+        values, rows, _ = self._storage
         by_row = SparseStorage(
-            rows.data, rows.indices.astype(np.int32), rows.indptr.astype(np.int64)
+            np.empty_like(values), np.empty_like(rows), np.zeros(self.n + 2, np.int64)
         )
-        _add_outer_products(by_row, self.weights, gram)
+        _transpose(self._storage, columns, self.factor, by_row)
+        gram = np.zeros((len(columns), len(columns)))
+        _gram(by_row, self.weights, self.shift[columns], gram)
         return gram
 
     def storage(self, capacity: int) -> Storage:

@@ -78,7 +78,10 @@ class Screen:
         l1, _, lower, upper = self._penalty
         pull = np.maximum(scores * (lower < 0), -scores * (upper > 0))
         self._priority = pull / np.maximum(l1 * self._lambdas[:LANES][-1], 1e-150)
-        self._scorer = Scorer(self._held.design, l1, len(self._lambdas))
+        design, is_long = self._held.design, len(self._lambdas) > 4 * LANES
+        if design.p <= 4 * design.n and is_long and self._held.kind is None:
+            design.expect_most_columns()
+        self._scorer = Scorer(design, l1, len(self._lambdas))
 
     def check(self, first: int, end: int, slack: float) -> int:
         """The entry from which these solutions, up to eight, fail to hold over all columns."""

@@ -41,7 +41,7 @@ class Row:
         return ", ".join(parts)
 
     def data(self) -> tuple[Any, np.ndarray]:
-        rng = np.random.default_rng([self.n, self.p])
+        rng = np.random.default_rng([self.n, self.p, 1])
         x = _COLUMNS[self.columns](rng, self.n, self.p)
         if isinstance(x, np.ndarray):
             x = np.asarray(x, order=self.order)
@@ -52,27 +52,27 @@ ROWS = (
     Row("tiny", "gaussian", 100, 20, "independent", order="C"),
     Row("tiny", "binomial", 100, 20, "AR 0.7"),
     Row("tiny", "poisson", 100, 20, "equi 0.5", alpha=0.5, order="C"),
-    Row("tall", "gaussian", 100_000, 100, "independent", order="C"),
-    Row("tall", "gaussian", 10_000, 1000, "AR 0.7", alpha=0.5),
-    Row("tall", "binomial", 20_000, 100, "equi 0.5", order="C"),
-    Row("tall", "binomial", 10_000, 200, "AR 0.7", alpha=0),
-    Row("tall", "poisson", 20_000, 100, "AR 0.7"),
-    Row("square", "gaussian", 1000, 1000, "independent"),
-    Row("square", "gaussian", 1500, 2000, "AR 0.7", order="C"),
-    Row("square", "binomial", 1000, 1200, "equi 0.5", alpha=0.5),
-    Row("square", "poisson", 800, 1000, "independent", order="C"),
-    Row("wide", "gaussian", 200, 20_000, "independent", order="C"),
-    Row("wide", "gaussian", 200, 20_000, "equi 0.95"),
-    Row("wide", "gaussian", 500, 10_000, "AR 0.7", alpha=0.5),
-    Row("wide", "gaussian", 200, 10_000, "equi 0.5", alpha=0, order="C"),
-    Row("wide", "binomial", 300, 20_000, "AR 0.7"),
-    Row("wide", "binomial", 200, 10_000, "independent", alpha=0),
-    Row("wide", "poisson", 300, 10_000, "equi 0.5", alpha=0.5, order="C"),
-    Row("sparse", "gaussian", 50_000, 1000, "sparse 1%"),
-    Row("sparse", "binomial", 20_000, 1000, "sparse 1%", alpha=0.5),
-    Row("sparse", "poisson", 20_000, 500, "sparse 1%"),
-    Row("sparse", "binomial", 5000, 30_000, "sparse 0.2%", exception=True),
+    Row("tall", "gaussian", 120_000, 80, "independent", order="C"),
+    Row("tall", "gaussian", 12_000, 800, "AR 0.7", alpha=0.5),
+    Row("tall", "binomial", 25_000, 80, "equi 0.5", order="C"),
+    Row("tall", "binomial", 8000, 250, "AR 0.7", alpha=0),
+    Row("tall", "poisson", 15_000, 120, "AR 0.7"),
+    Row("square", "gaussian", 900, 900, "independent"),
+    Row("square", "gaussian", 1400, 1900, "AR 0.7", order="C"),
+    Row("square", "binomial", 1100, 1300, "equi 0.5", alpha=0.5),
+    Row("square", "poisson", 750, 950, "independent", order="C"),
+    Row("wide", "gaussian", 180, 24_000, "independent", order="C"),
+    Row("wide", "gaussian", 220, 18_000, "equi 0.95"),
+    Row("wide", "gaussian", 450, 12_000, "AR 0.7", alpha=0.5),
+    Row("wide", "gaussian", 250, 8000, "equi 0.5", alpha=0, order="C"),
+    Row("wide", "binomial", 350, 16_000, "AR 0.7"),
+    Row("wide", "binomial", 240, 9000, "independent", alpha=0),
+    Row("wide", "poisson", 280, 12_000, "equi 0.5", alpha=0.5, order="C"),
+    Row("sparse", "gaussian", 60_000, 900, "sparse 1%"),
+    Row("sparse", "binomial", 24_000, 900, "sparse 1%", alpha=0.5),
+    Row("sparse", "poisson", 18_000, 600, "sparse 1%"),
+    Row("sparse", "binomial", 4500, 28_000, "sparse 0.2%", exception=True),
     Row("tiny", "gaussian", 100, 20, "AR 0.7", order="C", folds=10),
-    Row("tall", "gaussian", 10_000, 200, "equi 0.5", folds=10),
-    Row("wide", "binomial", 200, 5000, "independent", alpha=0.5, order="C", folds=10),
+    Row("tall", "gaussian", 12_000, 180, "equi 0.5", folds=10),
+    Row("wide", "binomial", 180, 6000, "independent", alpha=0.5, order="C", folds=10),
 )
