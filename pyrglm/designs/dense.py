@@ -95,6 +95,10 @@ class DenseDesign(Design):
         dense_storage.standardize_gram(gram, weight, self.factor, np.zeros(self.p))
         return gram
 
+    def gram_rounding(self) -> float:
+        # At least one side of each product is centred beforehand.
+        return 1e-15 * (1 + self._farthest_mean) if self.centered else super().gram_rounding()
+
     def block(self, rows: Ints, columns: slice | Ints, stretch: Floats) -> Floats:
         """Z[rows, columns], with each column times its entry of `stretch`."""
         chosen = self.x[:, columns] if len(rows) == self.n else self.x[:, columns][rows]

@@ -110,6 +110,10 @@ class Design(ABC):
     def expect_most_columns(self) -> None:  # noqa: B027
         """Hear, before any storage is asked for, that working sets will take a good part of x."""
 
+    def gram_rounding(self) -> float:
+        """About the largest error in an entry of a Gram matrix: means swamp the products."""
+        return 1e-15 * (1 + self._farthest_mean**2)
+
     def affords_singles(self, capacity: int) -> bool:
         """Whether a working set this large may keep a dense copy in single precision."""
         return False

@@ -12,6 +12,8 @@ from pyrglm.compiled.lanes import LANES, get, put, zero_entry
 from pyrglm.compiled.vectors import aligned_zeros
 from pyrglm.designs.design import Design, Storage
 
+_NEARLY_ALL = 1 - 1e-4  # of the weight
+
 
 @with_methods
 class SparseStorage(NamedTuple):
@@ -58,20 +60,22 @@ class SparseStorage(NamedTuple):
 
 @kernel
 def _moments(storage: SparseStorage, weights: Floats, weighted_rows: int, out: Floats) -> None:
-    """Each column's weighted mean about an origin, its variance, and that origin.
+    """Each column's weighted mean about an origin, its variance, that origin, and a flag.
 
-    Only a column stored in every weighted row can have a mean far above its deviation.
-    Its origin is one of its values, and that of other columns is 0.
+    A column stored in every weighted row takes its value in the heaviest as its origin, and other
+    columns take 0. The flag marks those that miss so little weight that 0 is no good origin.
     """
     for j in range(len(storage.bounds) - 1):
         first, end = storage.bounds[j], storage.bounds[j + 1]
-        count, origin, stored_weight, mean = 0, 0.0, 0.0, 0.0
+        count, origin, heaviest, stored_weight, mean = 0, 0.0, 0.0, 0.0, 0.0
         for k in range(first, end):
             weight = get(weights, get(storage.rows, k))
             count += weight > 0
             stored_weight += weight
             mean += weight * get(storage.values, k)
-            origin = get(storage.values, k) if weight > 0 else origin
+            if weight > heaviest:
+                origin, heaviest = get(storage.values, k), weight
+        out[3, j] = count < weighted_rows and stored_weight > _NEARLY_ALL
         if count == weighted_rows:
             stored_weight, mean = 1.0, 0.0
             for k in range(first, end):
@@ -83,6 +87,17 @@ def _moments(storage: SparseStorage, weights: Floats, weighted_rows: int, out: F
             gap = get(storage.values, k) - origin - mean
             variance += get(weights, get(storage.rows, k)) * gap * gap
         out[0, j], out[1, j], out[2, j] = mean, variance, origin
+
+
+def _with_zeros_stored(x: csc_array, columns: Ints) -> csc_array:
+    n, entries = x.shape[0], x.tocoo()
+    rows = np.concatenate((entries.row, np.tile(np.arange(n), len(columns))))
+    values = np.concatenate((entries.data, np.zeros(n * len(columns))))
+    places = (
+        rows.astype(np.int64),
+        np.concatenate((entries.col, columns.repeat(n))).astype(np.int64),
+    )
+    return csc_array((values, places), x.shape)
 
 
 @kernel
@@ -132,20 +147,17 @@ class SparseDesign(Design):
     """A sparse x, read in place."""
 
     is_sparse = True
+    _storage: SparseStorage
+    _lengths: Ints
 
     def __init__(self, x: csc_array, weights: Floats, centered: bool) -> None:
         super().__init__(x.shape, weights, centered)
         self.rows_per_block = self.n
-        self._storage = SparseStorage(
-            np.require(x.data, np.float64, ["C", "W"]),
-            np.require(x.indices, np.int32, ["C", "W"]),
-            x.indptr.astype(np.int64),
-        )
-        self._lengths = np.diff(self._storage.bounds)
         self._singles: dict[bool, SparseStorage] = {}
         self._counting = np.arange(self.p)
-        moments = np.empty((4, self.p))
-        _moments(self._storage, weights, int(np.count_nonzero(weights)), moments)
+        moments = self._hold(x)
+        if len(nearly_full := moments[3].nonzero()[0]):
+            moments = self._hold(_with_zeros_stored(x, nearly_full))
         origin = moments[2].copy()
         if centered and origin.any():
             self._origin = origin
@@ -154,6 +166,16 @@ class SparseDesign(Design):
         else:
             moments[0] += origin
         self._take_moments(moments)
+
+    def _hold(self, x: csc_array) -> Floats:
+        self._storage = SparseStorage(
+            np.require(x.data, np.float64, ["C", "W"]),
+            np.require(x.indices, np.int32, ["C", "W"]),
+            x.indptr.astype(np.int64),
+        )
+        self._lengths, moments = np.diff(self._storage.bounds), np.empty((4, self.p))
+        _moments(self._storage, self.weights, int(np.count_nonzero(self.weights)), moments)
+        return moments
 
     def single_precision(self, weighted: bool) -> SparseStorage:
         """The scaled columns, times the roots of the weights if asked, to find directions with."""

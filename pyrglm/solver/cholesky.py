@@ -99,9 +99,9 @@ class Cholesky(NamedTuple):
                 put(rest, k, keep * below - take * above)
 
 
-def empty_factor(capacity: int, single: bool = False) -> Cholesky:
-    """A factor of size 0. In single precision it is quicker, and good for some five digits."""
-    dtype = np.float32 if single else np.float64
+def empty_factor(capacity: int, jitter: float = 1e-11) -> Cholesky:
+    """A factor of size 0, in single precision if the jitter would hide its rounding."""
+    dtype = np.float32 if jitter >= 1e-6 else np.float64
     # Rows an odd number of cache lines apart do not evict each other.
     width = ((capacity + 4 * LANES) // (2 * LANES) | 1) * 2 * LANES
     return Cholesky(
@@ -112,5 +112,5 @@ def empty_factor(capacity: int, single: bool = False) -> Cholesky:
         np.empty(capacity, dtype),
         np.empty(4, dtype),
         np.empty((4, LANES), dtype),
-        1e-6 if single else 1e-11,
+        jitter,
     )

@@ -24,6 +24,10 @@ def choose_form(held: WorkingSet, sweeps: int) -> Form:
         outgrows_rows = np.count_nonzero(held.solutions[held.solved - 1]) > 1.2 * design.n
         if outgrows_rows or held.kind == "dual" or not held.has_lasso:
             return "dual"
+    return gram_form(held)
+
+
+def gram_form(held: WorkingSet) -> Form:
     return "gram" if held.family.kind == GAUSSIAN and held.size <= 600 else "rough gram"
 
 
@@ -82,3 +86,8 @@ def span(held: WorkingSet) -> int:
 def is_long(held: WorkingSet) -> bool:
     """Whether one hard lambda could take seconds."""
     return held.size * (held.size + 10 * held.design.column_cost()) > 2e7
+
+
+def patience(held: WorkingSet) -> int:
+    """The Newton steps at one lambda after which a form gives way to a more careful one."""
+    return 10 + held.size // 100 if held.kind == "residual" else 60

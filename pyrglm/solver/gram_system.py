@@ -131,13 +131,13 @@ class GramSystem(NamedTuple):
         return evaluation + 0.15 * free * free, hessian + (0.01 * free + 3.0) * free * free
 
 
-def gram_system(capacity: int, gram: Floats | None, single: bool) -> GramSystem:
+def gram_system(capacity: int, gram: Floats | None, jitter: float) -> GramSystem:
     """An empty system, on a complete Gram matrix or on a Hessian that it fills in as needed."""
     return GramSystem(
         np.zeros((capacity, capacity)) if gram is None else gram,
         np.zeros(capacity, np.bool_) if gram is None else ~np.zeros(capacity, np.bool_),
         np.empty(capacity, np.int64),
-        empty_factor(capacity, single),
+        empty_factor(capacity, jitter),
         np.empty(capacity, np.int64),
         np.zeros(3, np.int64),
     )

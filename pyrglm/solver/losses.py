@@ -4,6 +4,7 @@
 `cross` gives rows of the Hessian as it was at the last `freeze`.
 """
 
+import math
 from typing import Any, NamedTuple
 
 from pyrglm.arrays import Floats, Ints
@@ -24,6 +25,7 @@ class GramLoss(NamedTuple):
     gram: Floats
     null_gradient: Floats
     null_value: float
+    rounding: float  # in an entry of the matrix
     picked: Ints  # scratch
     coef: Floats  # scratch
 
@@ -38,6 +40,7 @@ class GramLoss(NamedTuple):
         add_lines(frozen(self.gram), self.picked[:count], self.coef, 0, gradient)
         change = (dot(beta, gradient) + dot(beta, self.null_gradient)) / 2
         iterate.value[0] = self.null_value + change
+        iterate.doubt[0] = self.rounding * math.sqrt(dot(beta, beta))
 
     def freeze(self) -> bool:
         """Take the current curvature for the Hessian. Returns whether the Hessian changed."""

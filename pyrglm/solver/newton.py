@@ -169,11 +169,13 @@ def walk(
                 form.step(loss, penalty, iterate, size, -1, False)
             assign(iterate.beta[lane][:size], previous)
         # A start from far away gets ten times the steps.
-        is_cold = track.lambdas[start] < 0.7 * track.lambdas[start - 1] or start == 1
+        is_far = track.lambdas[start] < 0.7 * track.lambdas[start - 1] or start == 1
+        is_cold = is_far and width == 1
         limit, yardsticks = most_steps * (10 if is_cold else 1), track.yardsticks[start:]
         steps = _newton(loss, form, penalty, iterate, size, yardsticks, accuracy, limit)
         for k in range(start, min(start + width, end)):
             beta, violation = iterate.beta[k - start][:size], iterate.violation[k - start]
+            violation += iterate.doubt[k - start]
             assign(solutions[k][:size], beta)
             if width == 1:
                 assign(gradients[k][:size], iterate.gradient[0])

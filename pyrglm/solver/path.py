@@ -14,7 +14,7 @@ import numpy as np
 from pyrglm.arrays import Floats, Ints, max_abs
 from pyrglm.compiled.lanes import LANES
 from pyrglm.designs import Design
-from pyrglm.families.pointwise import GAUSSIAN, MODULES, at_constant, pointwise
+from pyrglm.families.pointwise import BINOMIAL, GAUSSIAN, MODULES, at_constant, pointwise
 from pyrglm.penalties.elastic_net import ElasticNet
 from pyrglm.solver import forms
 from pyrglm.solver.newton import Accuracy, Track, walk
@@ -24,8 +24,11 @@ from pyrglm.solver.working_set import WorkingSet
 from pyrglm.solver.workspace import Form
 from pyrglm.threads import wait_for
 
-_LARGEST_FALLBACK = 6000  # columns that the Gram form takes over from a form that fails
-_MOST_QUICK_STEPS = 60  # before it does
+# The forms that take over, in turn, when a lambda fails. With the last, the path goes on past
+# violations of up to _USABLE yardsticks, and reports them.
+_FALLBACKS: tuple[Form, ...] = ("careful gram", "fine gram", "careful gram")
+_LARGEST_FALLBACK = 6000  # columns
+_USABLE = 0.1
 _MOST_STEPS = 500
 _EVICTING_RETRIES = 10  # after so many at one lambda the working set only grows, so they end
 
@@ -83,12 +86,13 @@ class PathSolver:
         self.saturated_value: float = module.saturated(y, weights)
         self.scores = design.scores(derivative[: design.n])
         self.gradient_noise = 1e-15 * magnitude + 1e-300
+        self.score_noise = 100 * self.gradient_noise
         self._value_noise = 1e-11 * (abs(self.null_value) + abs(self.saturated_value))
         slot = intercept if design.centered and not is_gaussian else None
         self.held = WorkingSet(
             design, family, penalty, self.null_value, self.scores, slot, path_length
         )
-        self._start_value, self._sweeps, self._must_be_exact = self.null_value, 0, False
+        self._start_value, self._sweeps, self._setbacks = self.null_value, 0, 0
         if slot is not None and offset is not None:
             self.null_value = self._settle(np.empty(0, np.int64))
         if len(unpenalized := (self.held.outside & (penalty.l1 + penalty.l2 == 0)).nonzero()[0]):
@@ -97,9 +101,16 @@ class PathSolver:
     def _settle(self, columns: Ints) -> float:
         """Add unpenalised columns to the null model, and solve it as far as rounding allows."""
         held = self.held
-        held.hold(columns, False, lambda: "gram")
         track = self._track(np.zeros(1), np.full(1, np.inf))
-        self._walk(track, self._accuracy(0.0, 0.0), NEVER, 1, 2)
+        for choose_form in (lambda: forms.gram_form(held), lambda: _FALLBACKS[0]):
+            held.hold(columns, False, choose_form)
+            self._walk(track, self._accuracy(0.0, 0.0), NEVER, 1, 2)
+            if track.violations[1] <= 1000 * self.gradient_noise:
+                break
+        self.score_noise = max(self.score_noise, 100 * float(track.violations[1]))
+        excess, null_excess = (v - self.saturated_value for v in (track.values[1], self.null_value))
+        if self.response.kind == BINOMIAL and excess < 1e-6 * null_excess:
+            self.score_noise = np.inf  # the classes are separated: every score is on its way to 0
         held.solutions[0], held.kept[: held.size] = held.solutions[1], True
         self._start_value = float(track.values[1])
         if held.complete:
@@ -128,8 +139,10 @@ class PathSolver:
                 slack = 0.1 * course.tolerance * min(course.yardsticks[done - 2], least_gradient)
                 if (good := screen.check(k, done, max(slack, self.gradient_noise))) < done:
                     done, verdict = good, GOES_ON
-            if verdict == NOT_CONVERGED and self._has_fallback():
-                self._must_be_exact, verdict = True, GOES_ON
+            if verdict == NOT_CONVERGED and self._setbacks < len(_FALLBACKS):
+                self._setbacks, verdict = self._setbacks + 1, GOES_ON
+                if self._setbacks == len(_FALLBACKS):
+                    accuracy = accuracy._replace(acceptable=max(accuracy.acceptable, _USABLE))
             if counts_ever and (allowed := held.end_within(course.most_ever, done)) < done:
                 done, verdict = allowed, TOO_MANY_EVER
             if course.advance is not None:
@@ -148,10 +161,9 @@ class PathSolver:
         return self._solutions(rows, np.full(count, self._start_value), np.zeros(count), 0, GOES_ON)
 
     def _form(self) -> Form:
-        return "gram" if self._must_be_exact else forms.choose_form(self.held, self._sweeps)
-
-    def _has_fallback(self) -> bool:
-        return self.held.kind != "gram" and self.held.size < _LARGEST_FALLBACK
+        if self._setbacks and self.held.size < _LARGEST_FALLBACK:
+            return _FALLBACKS[self._setbacks - 1]
+        return forms.choose_form(self.held, self._sweeps)
 
     def _accuracy(self, tolerance: float, least_gradient: float) -> Accuracy:
         acceptable = max(tolerance, 1e-6)
@@ -172,7 +184,7 @@ class PathSolver:
     ) -> tuple[int, int]:
         held, space = self.held, self.held.space
         state = space.loss, space.form, space.penalty, space.iterate, held.solutions, held.gradients
-        most_steps = _MOST_QUICK_STEPS if self._has_fallback() else _MOST_STEPS
+        most_steps = _MOST_STEPS if self._setbacks else forms.patience(held)
         entries = held.size, held.settled, held.attempted, first, end
         arguments = (*state, track, accuracy, rule, most_steps, *entries)
         if forms.is_long(held):

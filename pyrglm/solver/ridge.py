@@ -11,10 +11,10 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
-from pyrglm.arrays import Floats
+from pyrglm.arrays import Floats, max_abs
 from pyrglm.designs import Design
 from pyrglm.designs.dense import DenseDesign
-from pyrglm.families.pointwise import GAUSSIAN
+from pyrglm.families.pointwise import GAUSSIAN, at_constant, pointwise
 from pyrglm.penalties.elastic_net import ElasticNet
 from pyrglm.solver.path import Course, PathSolver, Solutions
 
@@ -56,12 +56,23 @@ def trace(solver: PathSolver, course: Course) -> Solutions | None:
     on_x[:, solved.columns] = solved.beta * narrow.factor[solved.columns]
     beta = reduction.expand(on_x[:, :width])
     beta[:, unpenalized] = np.clip(on_x[:, width:], lower[width:], upper[width:])
-    return solved._replace(
-        columns=np.arange(design.p),
-        beta=beta,
-        intercepts=solved.intercepts - on_x @ narrow.center,
-        violations=solved.violations * spread,
-    )
+    intercepts, violations = solved.intercepts - on_x @ narrow.center, solved.violations * spread
+    # With very uneven ridge weights that bound can be too loose to show the accuracy.
+    allowed = course.tolerance * course.yardsticks[: len(beta)]
+    for k in (violations[: len(beta)] > allowed).nonzero()[0]:
+        measured = _violation(solver, course.lambdas[k], intercepts[k], beta[k])
+        violations[k] = max(measured, solved.violations[k])
+    every = np.arange(design.p)
+    return solved._replace(columns=every, beta=beta, intercepts=intercepts, violations=violations)
+
+
+def _violation(solver: PathSolver, lam: float, intercept: float, beta: Floats) -> float:
+    """The largest violation among the penalised columns, from the data."""
+    design, (kind, y, offset) = solver.design, solver.response
+    eta = design.predict(beta) + (0.0 if offset is None else offset)
+    derivative = at_constant(pointwise(kind, y, design.weights, eta), intercept)[1]
+    slopes = design.scores(derivative[: design.n]) + lam * solver.penalty.l2 * beta
+    return max_abs(slopes[solver.held.outside])
 
 
 def _reduce(solver: PathSolver, course: Course) -> Reduction | None:

@@ -21,8 +21,11 @@ from pyrglm.solver.iterate import empty_iterate
 from pyrglm.solver.losses import GramLoss, LanesLoss, RowLoss, differentiate_lanes, extend_gram
 from pyrglm.solver.residual_form import order_slots, residual_form
 
-# "rough gram" keeps its Hessian and its factor in single precision.
-Form = Literal["gram", "rough gram", "dual", "residual"]
+# "rough gram" keeps its Hessian and its factor in single precision. "careful gram" takes every
+# gradient from x in double precision. "fine gram" does too, and factors matrices that are all but
+# singular, at the price of failing on those that are.
+Form = Literal["gram", "rough gram", "careful gram", "fine gram", "dual", "residual"]
+_JITTERS = {"gram": 1e-11, "rough gram": 1e-6, "careful gram": 1e-11, "fine gram": 2e-15}
 
 # The rows of a table with one column per slot, or per column of x.
 FACTOR, SHIFT, L1, L2, LOWER, UPPER, NULL_GRADIENT = range(7)
@@ -66,13 +69,14 @@ class Workspace:
         if gram is None:
             self.loss = self._row_loss
         else:
+            rounding = design.gram_rounding()
             scratch = np.empty(capacity, np.int64), np.empty(capacity)
-            self.loss = GramLoss(gram, table[NULL_GRADIENT], null_value, *scratch)
+            self.loss = GramLoss(gram, table[NULL_GRADIENT], null_value, rounding, *scratch)
         if kind == "dual":
             curvature = float(family.weights @ family.y) if family.kind == POISSON else 1.0
             system: Any = dual_system(design.n, table[L2], curvature)
         else:
-            system = gram_system(capacity, gram, kind == "rough gram")
+            system = gram_system(capacity, gram, _JITTERS[kind])
         self.form = active_set_form(system, capacity)
 
     def fill(self, slots: Ints, columns: Ints, size: int, fresh: Ints) -> None:
@@ -117,7 +121,9 @@ class Workspace:
         design, weights, capacity = self.design, self.family.weights, self.capacity
         rows, has_gram = padded(min(design.n, design.rows_per_block)), self.gram is not None
         wants_singles = (
-            self.kind != "gram" and not has_gram and design.n >= _FEWEST_ROWS_FOR_SINGLES
+            self.kind in ("rough gram", "dual")
+            and not has_gram
+            and design.n >= _FEWEST_ROWS_FOR_SINGLES
         )
         has_singles = wants_singles and design.affords_singles(capacity)
         return RowLoss(

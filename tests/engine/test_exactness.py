@@ -49,8 +49,8 @@ def test_each_form_finds_the_same_path(family, form, monkeypatch):
 
     path = fit(x if form == "residual" else x.toarray(), form)
     assert_optimal(path, x, y)
-    assert_same_path(path, fit(x.toarray(), "gram"))
-    assert set(used) == {form, "gram"}
+    assert_same_path(path, fit(x.toarray(), "careful gram"))
+    assert set(used) == {form, "careful gram"}
 
 
 @pytest.mark.parametrize("family", FAMILIES)

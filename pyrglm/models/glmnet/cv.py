@@ -14,10 +14,10 @@ from pyrglm.models.glmnet.cv_result import CvGlmnetFit
 from pyrglm.models.glmnet.fit import glmnet
 from pyrglm.models.glmnet.fold_fits import FoldFits
 from pyrglm.models.glmnet.outcome import (
-    is_cut_short,
+    falls_short,
     path_length,
     thread_count,
-    warn_cut_short,
+    warn_of_shortfall,
 )
 from pyrglm.models.glmnet.problem import GlmnetPath
 from pyrglm.models.glmnet.request import Request, read_request
@@ -137,9 +137,9 @@ def cv_glmnet(
                 folds, fits.fit_fold, scoring, Workers(fold_threads, bar, steps)
             )
 
-    cut_short = [("The path", path)] if is_cut_short(path) else []
-    if cut_short := cut_short + [report for report in scored.reports if report is not None]:
-        warn_cut_short(cut_short, problem)
+    shortfalls = [("The path", path)] if falls_short(path) else []
+    if shortfalls := shortfalls + [report for report in scored.reports if report is not None]:
+        warn_of_shortfall(shortfalls, problem)
     if type_measure == "auc" and (count := scored.curves[0].unscored_folds):
         warn(f"The AUC leaves out {count} of the folds, which hold one class. Try stratify=True.")
     return _make_result(request, path, scored, type_measure, labels)

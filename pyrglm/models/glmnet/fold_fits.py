@@ -8,7 +8,7 @@ import numpy as np
 
 from pyrglm.arrays import Floats, Ints
 from pyrglm.models.coefficients import Coefficients, by_position, interpolate
-from pyrglm.models.glmnet.outcome import is_cut_short, require_solutions, solve_checked
+from pyrglm.models.glmnet.outcome import falls_short, require_solutions, solve_checked
 from pyrglm.models.glmnet.path import solve_folds
 from pyrglm.models.glmnet.problem import GlmnetPath, GlmnetProblem
 from pyrglm.models.glmnet.request import Request
@@ -44,7 +44,7 @@ class FoldFits:
         return path
 
     def fit_fold(self, k: int, advance: Advance) -> tuple[Predictor, tuple[str, GlmnetPath] | None]:
-        """Fold k's predictor; and its name and path, if that was cut short."""
+        """Fold k's predictor; and its name and path, if that fell short."""
         fold, problem = self._folds[k], self._problem(k)
         subject = f"The path without fold {fold.label!r}"
         path = self._solve(problem, advance)
@@ -55,7 +55,7 @@ class FoldFits:
             blend = by_position(len(path.lambda_), len(self._lambdas))
         solutions = Coefficients.from_path(path.a0, path.beta)
         predictor = solutions.predictor(problem.x, problem.offset, blend)
-        return predictor, (subject, path) if is_cut_short(path) else None
+        return predictor, (subject, path) if falls_short(path) else None
 
     def _weights(self, fold: Fold) -> Floats:
         weights = self._request.problem.weights.copy()

@@ -41,8 +41,8 @@ def fit_path(
         Progress("glmnet", path_length(problem), progress) as bar,
     ):
         path = solve_checked(lambda: solve_path(problem, bar.advance), problem, columns)
-    if is_cut_short(path):
-        warn_cut_short([("The path", path)], problem)
+    if falls_short(path):
+        warn_of_shortfall([("The path", path)], problem)
     return path
 
 
@@ -71,22 +71,24 @@ def require_solutions(subject: str, path: GlmnetPath, problem: GlmnetProblem) ->
         raise error(f"{subject} is empty: {_cause(path, problem)}. Start from a larger lambda.")
 
 
-def is_cut_short(path: GlmnetPath) -> bool:
-    return path.stop_reason in ("pmax", "not converged")
+def falls_short(path: GlmnetPath) -> bool:
+    return path.stop_reason == "pmax" or path.failed_lambda is not None
 
 
-def warn_cut_short(paths: Iterable[tuple[str, GlmnetPath]], problem: GlmnetProblem) -> None:
+def warn_of_shortfall(paths: Iterable[tuple[str, GlmnetPath]], problem: GlmnetProblem) -> None:
     """One warning for all these paths. It describes the first, or the first not to converge."""
-    (subject, path), *others = sorted(paths, key=lambda item: item[1].stop_reason == "pmax")
-    also = f" {len(others)} more of the fits also ended early." if others else ""
+    (subject, path), *others = sorted(paths, key=lambda item: item[1].failed_lambda is None)
+    also = f" {len(others)} more of the fits also fell short." if others else ""
+    is_cut = path.stop_reason in ("pmax", "not converged")
+    what = f"ends after {len(path.lambda_)} lambdas" if is_cut else "is less accurate than asked"
     warn(
-        f"{subject} ends after {len(path.lambda_)} lambdas: {_cause(path, problem)}.{also}",
-        UserWarning if path.stop_reason == "pmax" else ConvergenceWarning,
+        f"{subject} {what}: {_cause(path, problem)}.{also}",
+        UserWarning if path.failed_lambda is None else ConvergenceWarning,
     )
 
 
 def _cause(path: GlmnetPath, problem: GlmnetProblem) -> str:
-    if path.stop_reason == "pmax":
+    if path.failed_lambda is None:
         return f"the next would bring the variables ever used above pmax={problem.pmax}"
     return (
         f"the fit at lambda={path.failed_lambda:.6g} did not converge, reaching an accuracy of "

@@ -50,20 +50,25 @@ def solve_path(
     else:
         solved = ridge.trace(solver, course) or solver.trace(course)
 
-    count, failed = len(solved.values), len(solved.violations) > len(solved.values)
+    count, dev_ratio = len(solved.values), (solver.null_value - solved.values) / null_excess
     kkt = solved.violations / yardsticks[: len(solved.violations)]
+    is_short = (kkt > max(problem.kkt_tol, 1e-6)) & (
+        solved.violations > 100 * solver.gradient_noise
+    )
+    worst = int((kkt * is_short).argmax()) if np.count_nonzero(is_short) else None
+    is_saturated = lambdas[0] == 0 and problem.lambda_ is None and dev_ratio[0] > problem.devmax
     a0, beta = on_scale_of_x(solved, design, problem)
     return GlmnetPath(
         lambdas[:count],
         a0,
         beta,
-        (solver.null_value - solved.values) / null_excess,
+        dev_ratio,
         float(2 * total_weight * null_excess),
         kkt[:count],
         solved.steps,
-        STOP_REASONS[solved.verdict],
-        float(lambdas[count]) if failed else None,
-        float(kkt[count]) if failed else None,
+        "devmax" if is_saturated else STOP_REASONS[solved.verdict],
+        None if worst is None else float(lambdas[worst]),
+        None if worst is None else float(kkt[worst]),
     )
 
 
@@ -85,11 +90,7 @@ def solve_folds(
 def _lambda_max(solver: PathSolver, strength: Floats) -> float:
     """Where the first column would enter at alpha = 1, limits aside; 0 if none ever would."""
     pulls = solver.scores * (strength > 0)
-    return (
-        0.0
-        if max_abs(pulls) <= 100 * solver.gradient_noise
-        else max_abs(pulls / (strength + 1e-300))
-    )
+    return 0.0 if max_abs(pulls) <= solver.score_noise else max_abs(pulls / (strength + 1e-300))
 
 
 def _lambdas(problem: GlmnetProblem, lambda_max: float) -> Floats:

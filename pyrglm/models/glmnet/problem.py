@@ -49,5 +49,5 @@ class GlmnetPath:
     kkt: Floats  # the accuracy reached, on the scale of `verify`
     npasses: int
     stop_reason: StopReason
-    failed_lambda: float | None = None  # with "not converged": the lambda that was dropped
+    failed_lambda: float | None = None  # where the accuracy fell farthest short, if it did
     failed_kkt: float | None = None  # and the accuracy reached there

@@ -13,6 +13,7 @@ from pyrglm.models.glmnet.settings import Settings
 _ROUNDING = 8 * np.finfo(float).eps
 _AT_BOUND = 1e-12  # relative: a bound is met on the standardised scale, and then scaled back
 _BLOCK = 1 << 19
+_NOTHING_LEFT = 1e-10
 _NEWTON_STEPS = 100
 
 
@@ -98,8 +99,13 @@ def check_optimality(
     penalised = allowed & (factors > 0)
     entry = np.abs(design.transposed_times(slopes, penalised)[:, 0]) / scale
     lambda_max = (entry[penalised] / factors[penalised]).max(initial=0.0) / max(alpha, 1e-3)
-    yardstick = np.maximum(lambdas, 1e-4 * lambda_max)
-    return violation / np.where(yardstick > 0, yardstick, 1.0), objective
+    # If the unpenalised columns leave only rounding to explain, the size of y is the yardstick.
+    size = np.abs(_null_slopes(loss, design, x, allowed & False, settings.intercept)).sum() or 1.0
+    if (entry * scale)[penalised].max(initial=0.0) <= _NOTHING_LEFT * size * design.sd[
+        penalised
+    ].max(initial=0.0):
+        return violation / np.where(lambdas > 0, lambdas, size), objective
+    return violation / np.maximum(lambdas, 1e-4 * lambda_max), objective
 
 
 def _blocks(count: int, x: Matrix) -> Iterator[slice]:
