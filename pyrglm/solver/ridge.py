@@ -30,7 +30,7 @@ class Reduction(NamedTuple):
 
 
 def trace(solver: PathSolver, course: Course) -> Solutions | None:
-    """The path by way of a narrow design, or None if this is not ridge or that does not pay."""
+    """The path by way of a narrow design, or None if that does not apply, pay or hold."""
     design, held, penalty = solver.design, solver.held, solver.penalty
     if held.has_lasso or (reduction := _reduce(solver, course)) is None:
         return None
@@ -57,10 +57,13 @@ def trace(solver: PathSolver, course: Course) -> Solutions | None:
     beta = reduction.expand(on_x[:, :width])
     beta[:, unpenalized] = np.clip(on_x[:, width:], lower[width:], upper[width:])
     intercepts, violations = solved.intercepts - on_x @ narrow.center, solved.violations * spread
-    # With very uneven ridge weights that bound can be too loose to show the accuracy.
-    allowed = course.tolerance * course.yardsticks[: len(beta)]
-    for k in (violations[: len(beta)] > allowed).nonzero()[0]:
+    # The last lambda is the hardest for the reduction, and uneven ridge weights loosen the bound.
+    count = len(beta)
+    allowed = max(course.tolerance, 1e-6) * course.yardsticks[:count]
+    for k in ((violations[:count] > allowed) | (np.arange(count) == count - 1)).nonzero()[0]:
         measured = _violation(solver, course.lambdas[k], intercepts[k], beta[k])
+        if measured > allowed[k]:
+            return None
         violations[k] = max(measured, solved.violations[k])
     every = np.arange(design.p)
     return solved._replace(columns=every, beta=beta, intercepts=intercepts, violations=violations)

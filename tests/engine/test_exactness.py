@@ -21,7 +21,7 @@ def assert_same_path(fit, other, limit=1e-5):
     np.testing.assert_allclose(fit.beta.toarray(), expected, atol=limit * abs(expected).max())
 
 
-@pytest.mark.parametrize("seed", range(300))
+@pytest.mark.parametrize("seed", [*range(300), 5973])
 def test_random_calls_are_optimal(seed):
     x, y, options = random_call(seed)
     assert_optimal(pyrglm.glmnet(x, y, **options), x, y)
