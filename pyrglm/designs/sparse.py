@@ -11,6 +11,7 @@ from pyrglm.compiled.jit import kernel, with_methods
 from pyrglm.compiled.lanes import LANES, get, put, zero_entry
 from pyrglm.compiled.vectors import aligned_zeros
 from pyrglm.designs.design import Design, Storage
+from pyrglm.designs.sparse_rows import SparseRows, by_rows, fill_gram
 
 _NEARLY_ALL = 1 - 1e-4  # of the weight
 
@@ -110,39 +111,6 @@ def _combination(storage: SparseStorage, lines: Ints, coef: Floats, out: Floats)
     storage.combine(lines, coef, 0, out)
 
 
-@kernel
-def _transpose(storage: SparseStorage, columns: Ints, factor: Floats, out: SparseStorage) -> None:
-    """The rows of the scaled columns. out.bounds starts as n + 2 zeros."""
-    values, rows, bounds = storage
-    for j in columns:
-        for k in range(get(bounds, j), get(bounds, j + 1)):
-            out.bounds[get(rows, k) + 2] += 1
-    for i in range(2, len(out.bounds)):
-        out.bounds[i] += out.bounds[i - 1]
-    for t in range(len(columns)):
-        j = get(columns, t)
-        for k in range(get(bounds, j), get(bounds, j + 1)):
-            position = get(out.bounds, get(rows, k) + 1)
-            put(out.bounds, get(rows, k) + 1, position + 1)
-            put(out.values, position, get(values, k) * get(factor, j))
-            put(out.rows, position, t)
-
-
-@kernel
-def _gram(by_row: SparseStorage, weights: Floats, shift: Floats, gram: Floats) -> None:
-    """Z.T W Z from the rows of the scaled columns, whose entries are in order. gram starts at 0."""
-    values, columns, bounds = by_row
-    for i in range(len(weights)):
-        for k in range(get(bounds, i), get(bounds, i + 1)):
-            row, weighted = gram[get(columns, k)], get(weights, i) * get(values, k)
-            for other in range(k, get(bounds, i + 1)):
-                j = get(columns, other)
-                put(row, j, get(row, j) + weighted * get(values, other))
-    for j in range(len(gram)):
-        for k in range(j, len(gram)):
-            gram[j, k] = gram[k, j] = gram[j, k] - shift[j] * shift[k]
-
-
 class SparseDesign(Design):
     """A sparse x, read in place."""
 
@@ -204,14 +172,15 @@ class SparseDesign(Design):
         return out
 
     def gram(self, columns: Ints) -> Floats:
-        values, rows, _ = self._storage
-        by_row = SparseStorage(
-            np.empty_like(values), np.empty_like(rows), np.zeros(self.n + 2, np.int64)
+        gram, rows = (
+            np.empty((len(columns), len(columns))),
+            self.rows(columns, self.factor[columns]),
         )
-        _transpose(self._storage, columns, self.factor, by_row)
-        gram = np.zeros((len(columns), len(columns)))
-        _gram(by_row, self.weights, self.shift[columns], gram)
+        fill_gram(rows, self.weights, self.shift[columns], gram)
         return gram
+
+    def rows(self, columns: Ints, factor: Floats) -> SparseRows:
+        return by_rows(self._storage, self.n, columns, factor)
 
     def storage(self, capacity: int) -> Storage:
         return self._storage

@@ -38,7 +38,7 @@ def _factoring_pays(held: WorkingSet, sweeps: int) -> bool:
     step = 0.15 * rank * (rank + size) + (
         0 if held.family.kind == GAUSSIAN else 2 * columns + 4 * n
     )
-    factor = rank * (0.01 * rank * rank + 0.5 * n + 0.1 * columns)
+    factor = 0.01 * rank**3 + min(0.1 * rank, 2 * columns / n + 4) * columns
     reluctance = 1.0 if held.kind == "residual" else 0.5  # going back and forth costs too
     return sweeps * (2.5 * columns + 6 * n) > reluctance * (30 * step + factor)
 

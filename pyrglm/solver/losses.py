@@ -7,12 +7,15 @@
 import math
 from typing import Any, NamedTuple
 
-from pyrglm.arrays import Floats, Ints
+import numpy as np
+
+from pyrglm.arrays import Bools, Floats, Ints
 from pyrglm.compiled.jit import kernel, with_methods
 from pyrglm.compiled.lanes import LANES, frozen, get, put, store, total, zero_entry
 from pyrglm.compiled.vectors import assign, clear, dot
 from pyrglm.designs.columns import Columns
 from pyrglm.designs.lines import add_lines
+from pyrglm.designs.sparse_rows import NoRows, SparseRows
 from pyrglm.families.pointwise import Pointwise
 from pyrglm.solver.anchor import Anchor
 from pyrglm.solver.iterate import Iterate
@@ -61,11 +64,14 @@ class RowLoss(NamedTuple):
     columns: Columns
     family: Pointwise
     anchor: Anchor
+    rows: SparseRows | NoRows
     n: int
     curvature: Floats  # of each row, at the last evaluation
     frozen_curvature: Floats
     counting: Ints
     column_cost: float
+    rows_cost: float  # of a Hessian from the rows; infinite if that is not the way
+    is_summed: Bools  # one entry: whether the rows have given the frozen Hessian
     block: Floats  # scratch, one entry per row of a block
     block_lanes: Floats
     slot_lanes: Floats
@@ -92,10 +98,17 @@ class RowLoss(NamedTuple):
 
     def freeze(self) -> bool:
         assign(self.frozen_curvature, self.curvature)
+        self.is_summed[0] = False
         return True
 
     def cross(self, slots: Ints, first_new: int, hessian: Floats) -> None:
         """Fill in the Hessian between slots[first_new:] and all the slots, eight at a time."""
+        if self.rows_cost < np.inf:
+            if not self.is_summed[0]:
+                weights, shift = self.frozen_curvature, self.columns.shift
+                self.rows.sum_outer(weights, shift, hessian)
+                self.is_summed[0] = True
+            return
         for first in range(first_new, len(slots), LANES):
             known = slots[: first + LANES]
             sums = self.slot_lanes[: len(known)]
@@ -115,7 +128,8 @@ class RowLoss(NamedTuple):
 
     def costs(self, size: int, free: int) -> tuple[float, float]:
         evaluation = self.column_cost * (size + free) + 3.0 * self.n
-        return evaluation, free * (0.18 * self.column_cost * free + 0.7 * self.n)
+        by_columns = free * (0.18 * self.column_cost * free + 0.7 * self.n)
+        return evaluation, self.rows_cost if self.rows_cost < np.inf else by_columns
 
 
 @with_methods

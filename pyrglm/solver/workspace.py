@@ -11,6 +11,7 @@ from pyrglm.compiled.vectors import aligned_zeros
 from pyrglm.designs import Design
 from pyrglm.designs.columns import Columns, copy_singles
 from pyrglm.designs.sparse import SparseDesign
+from pyrglm.designs.sparse_rows import NoRows
 from pyrglm.families.pointwise import GAUSSIAN, POISSON, Pointwise, padded
 from pyrglm.penalties.elastic_net import ElasticNet
 from pyrglm.solver.active_set import active_set_form
@@ -93,9 +94,21 @@ class Workspace:
         else:
             if self.kind != "dual":
                 forget(self.form.system, slots)
-            if (anchor := self._row_loss.anchor) is not NO_ANCHOR:
+            if isinstance(self.design, SparseDesign) and self.kind != "dual":
+                self._sum_by_rows(self.design, size)
+            elif (anchor := self._row_loss.anchor) is not NO_ANCHOR:
                 copy_singles(self._columns, slots, anchor.eta, anchor.columns)
                 unmoor(anchor)
+
+    def _sum_by_rows(self, design: SparseDesign, size: int) -> None:
+        """Take Hessians from the rows of sparse columns, if those rows are short."""
+        rows = design.rows(self._columns.lines[:size], self.table[FACTOR])
+        per_row = len(rows.values) / design.n
+        cost = design.n * (4 + per_row * (per_row + 3)) + 2.0 * size**2
+        self.loss = self._row_loss._replace(
+            rows=rows, rows_cost=cost if 10 * per_row < size else np.inf
+        )
+        self.loss.is_summed[0] = False
 
     def derivatives(self, betas: Floats, size: int) -> Floats:
         """The loss's derivative in each row, by lanes, for up to eight solutions."""
@@ -130,11 +143,14 @@ class Workspace:
             self._columns,
             self.family,
             empty_anchor(design.n, rows, capacity) if has_singles else NO_ANCHOR,
+            NoRows(),
             design.n,
             weights if has_gram else np.empty_like(weights),
             weights if has_gram else np.empty_like(weights),
             np.arange(capacity),
             design.column_cost() * (0.6 if has_singles else 1.0),
+            np.inf,
+            np.zeros(1, np.bool_),
             np.zeros(rows),
             aligned_zeros(rows, LANES),
             aligned_zeros(capacity, LANES),
