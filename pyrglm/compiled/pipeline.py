@@ -29,6 +29,13 @@ class _InnerLibrary(JITCodeLibrary):
     def codegen(self) -> Any:
         return _NoEngine() if self._finalized else self._codegen
 
+    def add_ir_module(self, ir_module: Any) -> None:
+        for function in ir_module.functions:
+            is_ours = "pyrglm" in function.name and not function.is_declaration
+            if is_ours and "alwaysinline" not in function.attributes:
+                function.attributes.add("noinline")  # one huge function is slow to optimise
+        super().add_ir_module(ir_module)
+
     def _optimize_final_module(self) -> None:
         """The kernel that links this library optimises it."""
 
@@ -42,8 +49,6 @@ class _KernelLibrary(JITCodeLibrary):
         for function in self._final_module.functions:
             if function.linkage.name == "linkonce_odr" and "pyrglm" in function.name:
                 function.linkage = "internal"
-                if not any(b"alwaysinline" in group for group in function.attributes):
-                    function.add_function_attribute("noinline")
         super()._optimize_final_module()
 
 

@@ -70,7 +70,7 @@ def _transpose(
 
 
 def by_rows(
-    storage: tuple[Floats, Numbers, Ints], n: int, lines: Ints, factor: Floats
+    storage: tuple[Numbers, Numbers, Ints], n: int, lines: Ints, factor: Floats
 ) -> SparseRows:
     """These lines of compressed columns, each times its factor."""
     stored = int((storage[2][lines + 1] - storage[2][lines]).sum())
