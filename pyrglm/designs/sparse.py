@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csc_array
+from scipy.sparse import coo_array, csc_array
 
 from pyrglm.arrays import Floats, Ints
 from pyrglm.compiled.jit import kernel, with_methods
@@ -98,7 +98,7 @@ def _with_zeros_stored(x: csc_array, columns: Ints) -> csc_array:
         rows.astype(np.int64),
         np.concatenate((entries.col, columns.repeat(n))).astype(np.int64),
     )
-    return csc_array((values, places), x.shape)
+    return coo_array((values, places), x.shape).tocsc()
 
 
 @kernel
