@@ -128,7 +128,7 @@ class DenseDesign(Design):
     def affords_sketch(self) -> bool:
         """Whether a copy in 16 bits fits. If so, it counts against later copies."""
         self._reserved = 0.25 * self.n * self.p + 8 * self.p
-        if not self._may_copy(min(3 * self.n // 2, 1500), 0.0):
+        if not self._may_copy(5 * self.n // 2, 0.0):  # the largest likely working set
             self._reserved = 0.0
         return self._reserved > 0
 
