@@ -102,7 +102,8 @@ def _newton(
                 continue
             better |= rise < -noise
             iterate.objective[lane] = objective
-            _stand(penalty, iterate, lane, size, yardsticks[lane], accuracy)
+            yardstick = yardsticks[min(lane, len(yardsticks) - 1)]  # spare lanes repeat the last
+            _stand(penalty, iterate, lane, size, yardstick, accuracy)
             excess = max(
                 excess, (iterate.violation[lane] + iterate.doubt[lane]) / iterate.tolerance[lane]
             )
@@ -171,7 +172,7 @@ def walk(
         # A start from far away gets ten times the steps.
         is_far = track.lambdas[start] < 0.7 * track.lambdas[start - 1] or start == 1
         is_cold = is_far and width == 1
-        limit, yardsticks = most_steps * (10 if is_cold else 1), track.yardsticks[start:]
+        limit, yardsticks = most_steps * (10 if is_cold else 1), track.yardsticks[start:end]
         steps = _newton(loss, form, penalty, iterate, size, yardsticks, accuracy, limit)
         for k in range(start, min(start + width, end)):
             beta, violation = iterate.beta[k - start][:size], iterate.violation[k - start]
