@@ -17,11 +17,11 @@ from pyrglm.arrays import Floats
 from pyrglm.compiled.elementary import bounded_exp
 from pyrglm.compiled.jit import inlined, kernel, with_methods
 from pyrglm.compiled.lanes import LANES, get, load, store, total, zero_lanes
-from pyrglm.families import binomial, gaussian, poisson
+from pyrglm.families import log_linear, logistic, squared_error
 
 GAUSSIAN, BINOMIAL, POISSON = range(3)
 KINDS = {"gaussian": GAUSSIAN, "binomial": BINOMIAL, "poisson": POISSON}
-MODULES: tuple[ModuleType, ...] = (gaussian, binomial, poisson)
+MODULES: tuple[ModuleType, ...] = (squared_error, logistic, log_linear)
 
 _CHUNK = 64
 _NO_OFFSET = np.empty(0)
@@ -60,16 +60,16 @@ class Pointwise(NamedTuple):
                     link += _beside(eta, offset, i)
                     store(eta, i, link)
                 if self.kind != GAUSSIAN:
-                    power = binomial.exponent(link) if self.kind == BINOMIAL else link
+                    power = logistic.exponent(link) if self.kind == BINOMIAL else link
                     store(curvature, i, bounded_exp(power))
             for i in range(first, end, stride):
                 link, response, weight = load(eta, i), _beside(eta, y, i), _beside(eta, weights, i)
                 if self.kind == BINOMIAL:
-                    loss, slope, bend = binomial.terms(link, response, load(curvature, i))
+                    loss, slope, bend = logistic.terms(link, response, load(curvature, i))
                 elif self.kind == POISSON:
-                    loss, slope, bend = poisson.terms(link, response, load(curvature, i))
+                    loss, slope, bend = log_linear.terms(link, response, load(curvature, i))
                 else:
-                    loss, slope, bend = gaussian.terms(link, response)
+                    loss, slope, bend = squared_error.terms(link, response)
                 value += weight * loss
                 store(eta, i, weight * slope)
                 store(curvature, i, weight * bend)

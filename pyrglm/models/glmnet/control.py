@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from pyrglm.inputs.options import did_you_mean, number, whole_number
+from pyrglm.inputs.options import choice, did_you_mean, number, whole_number
 
 # These steer only R's own algorithm: they are checked, and have no effect on the optimum.
 _INERT = ("maxit", "mxitnr", "mxit", "prec", "big", "pmin", "exmx")
@@ -16,6 +16,13 @@ _TIGHT = 1e-12  # R's tolerances bound a squared step, so this matches the defau
 POSITIONAL = {"thresh": 1e-7, "dfmax": None, "pmax": None, "maxit": 100_000, "trace_it": 0}
 
 
+class RSteps(NamedTuple):
+    """What steers solver="r"."""
+
+    thresh: float = 1e-7
+    maxit: int = 100_000
+
+
 class Control(NamedTuple):
     dfmax: int | None = None
     pmax: int | None = None
@@ -25,9 +32,10 @@ class Control(NamedTuple):
     eps: float = 1e-6
     kkt_tol: float = 1e-6
     trace_it: bool = False
+    r_steps: RSteps | None = None
 
 
-NAMES = tuple(dict.fromkeys((*Control._fields, *_TOLERANCES, *_INERT, *_TRACE)))
+NAMES = tuple(dict.fromkeys((*Control._fields[:-1], *_TOLERANCES, *_INERT, *_TRACE)))
 _DEFAULT = Control()
 _KEYWORD_DEFAULTS = {**POSITIONAL, "kkt_tol": _DEFAULT.kkt_tol}
 
@@ -40,7 +48,10 @@ def read_control(arguments: Mapping[str, Any]) -> Control:
             given[name] = arguments[name]
     if arguments["control"] is not None:
         _merge(given, arguments["control"])
-    return _checked(given) if given else _DEFAULT
+    control = _checked(given) if given else _DEFAULT
+    if choice(arguments["solver"], "solver", ("exact", "r")) == "r":
+        return control._replace(r_steps=RSteps())
+    return control
 
 
 def _merge(given: dict[str, Any], control: Any) -> None:

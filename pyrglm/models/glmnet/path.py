@@ -12,6 +12,7 @@ from pyrglm.designs.dense import DenseDesign
 from pyrglm.designs.shared_gram import SharedGram
 from pyrglm.families.pointwise import KINDS
 from pyrglm.models.glmnet.problem import GlmnetPath, GlmnetProblem
+from pyrglm.models.glmnet.r_path import solve_as_r
 from pyrglm.models.glmnet.scaling import on_scale_of_x, penalty_for
 from pyrglm.models.glmnet.stopping import STOP_REASONS, stop_rule
 from pyrglm.solver import ridge
@@ -28,6 +29,8 @@ def solve_path(
     problem: GlmnetProblem, advance: Advance = None, shared_gram: SharedGram | None = None
 ) -> GlmnetPath:
     """Solve a problem, calling `advance` with the number of lambdas done since its last call."""
+    if problem.r_steps is not None:
+        return solve_as_r(problem, advance)
     total_weight = float(np.add.reduce(problem.weights))
     design = design_for(problem.x, problem.weights / total_weight, bool(problem.intercept))
     if isinstance(design, DenseDesign):

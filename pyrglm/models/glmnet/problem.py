@@ -1,11 +1,12 @@
 """One checked glmnet problem and its solved path, as plain numbers."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from scipy.sparse import csc_array
 
 from pyrglm.arrays import Bools, Floats, Matrix
+from pyrglm.models.glmnet.control import RSteps
 
 StopReason = Literal["complete", "devmax", "fdev", "dfmax", "pmax", "not converged"]
 
@@ -15,10 +16,12 @@ class GlmnetProblem:
     """All that decides a path. Rows of weight 0 take no part, which is how a fold is fitted."""
 
     x: Matrix
-    y: Floats  # binomial: the share of the modelled class
-    weights: Floats  # raw; binomial counts: times the row total
-    offset: Floats | None
-    family: str
+    # Binomial: the share of the modelled class. Multinomial: rows by classes, of shares.
+    # Mgaussian: rows by responses. Cox: rows of start (or -inf), stop, event and stratum code.
+    y: Floats
+    weights: Floats  # raw; counts of classes: times the row total
+    offset: Floats | None  # with several responses, shaped like y
+    family: Any
     alpha: float
     lambda_: Floats | None  # the user's, in decreasing order
     nlambda: int
@@ -35,11 +38,18 @@ class GlmnetProblem:
     devmax: float
     mnlam: int
     kkt_tol: float
+    r_steps: RSteps | None = None  # for solver="r"
+    grouped: bool = False  # multinomial: whether the penalty is on the norm of a variable's row
+    standardize_response: bool = False
+    cox_ties: str = "breslow"
 
 
 @dataclass(frozen=True)
 class GlmnetPath:
-    """The solutions on the scale of x, one per lambda."""
+    """The solutions on the scale of x, one per lambda.
+
+    With K responses, a0 is K by L, and beta has K blocks of L columns. Cox's a0 is 0.
+    """
 
     lambda_: Floats
     a0: Floats

@@ -93,8 +93,6 @@ def _check_options(arguments: Mapping[str, Any]) -> None:
     flag(arguments["standardize_response"], "standardize_response")
     if flag(arguments["relax"], "relax"):
         raise NotImplementedError("relax=True is not supported.")
-    if choice(arguments["solver"], "solver", ("exact", "r")) == "r":
-        raise NotImplementedError("solver='r' is not supported; use solver='exact'.")
 
 
 def _read_alpha(value: Any) -> float:

@@ -97,6 +97,7 @@ def pose(x: Matrix, response: Response, settings: Settings) -> GlmnetProblem:
         devmax=control.devmax,
         mnlam=control.mnlam,
         kkt_tol=control.kkt_tol,
+        r_steps=control.r_steps,
     )
 
 
