@@ -3,6 +3,8 @@
 from importlib import import_module
 from types import ModuleType
 
+from pyrglm import families
+from pyrglm.inputs.survival import Surv, surv
 from pyrglm.models.glmnet.cv import cv_glmnet
 from pyrglm.models.glmnet.cv_result import CvGlmnetFit
 from pyrglm.models.glmnet.fit import glmnet
@@ -11,7 +13,17 @@ from pyrglm.selection.r_random import RRandom
 from pyrglm.warn import ConvergenceWarning
 
 __version__ = "0.1.0"
-__all__ = ["ConvergenceWarning", "CvGlmnetFit", "GlmnetFit", "RRandom", "cv_glmnet", "glmnet"]
+__all__ = [
+    "ConvergenceWarning",
+    "CvGlmnetFit",
+    "GlmnetFit",
+    "RRandom",
+    "Surv",
+    "cv_glmnet",
+    "families",
+    "glmnet",
+    "surv",
+]
 
 
 def __getattr__(name: str) -> ModuleType:
