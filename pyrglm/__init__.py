@@ -10,6 +10,8 @@ from pyrglm.models.glmnet.cv_result import CvGlmnetFit
 from pyrglm.models.glmnet.fit import glmnet
 from pyrglm.models.glmnet.result import GlmnetFit
 from pyrglm.selection.r_random import RRandom
+from pyrglm.survival.curves import SurvivalCurves
+from pyrglm.survival.scores import cindex, coxnet_deviance
 from pyrglm.warn import ConvergenceWarning
 
 __version__ = "0.1.0"
@@ -19,6 +21,9 @@ __all__ = [
     "GlmnetFit",
     "RRandom",
     "Surv",
+    "SurvivalCurves",
+    "cindex",
+    "coxnet_deviance",
     "cv_glmnet",
     "families",
     "glmnet",
