@@ -9,6 +9,7 @@ from pyrglm.models.glmnet.cv import cv_glmnet
 from pyrglm.models.glmnet.cv_result import CvGlmnetFit
 from pyrglm.models.glmnet.fit import glmnet
 from pyrglm.models.glmnet.result import GlmnetFit
+from pyrglm.models.make_x import make_x
 from pyrglm.selection.r_random import RRandom
 from pyrglm.survival.curves import SurvivalCurves
 from pyrglm.survival.scores import cindex, coxnet_deviance
@@ -27,6 +28,7 @@ __all__ = [
     "cv_glmnet",
     "families",
     "glmnet",
+    "make_x",
     "surv",
 ]
 

@@ -141,17 +141,22 @@ class SurvivalCurves(FrozenArrays):
 
 
 def survival_curves(
-    y: Surv, weights: Floats, eta: Floats, new_eta: Floats | None = None, newstrata: Any = None
+    y: Surv,
+    weights: Floats,
+    eta: Floats,
+    new_eta: Floats | None = None,
+    newstrata: Any = None,
+    offset: Floats | None = None,
 ) -> SurvivalCurves:
     """The curves of rows with predictors `new_eta`, under a model that gave y's rows `eta`.
 
-    Without `new_eta` they are at the weighted mean of `eta`. Without `newstrata`, each new row gets
-    a curve in every stratum. Rows of weight 0 take no part.
+    Both include any offset. Without `new_eta` the curves are at the mean row. Without `newstrata`,
+    each new row gets a curve in every stratum. Rows of weight 0 take no part.
     """
     if newstrata is not None and new_eta is None:
         raise ValueError("newstrata needs newx: it gives the stratum of each new row.")
     if new_eta is None:
-        new_eta = np.array([weights @ eta / weights.sum()])
+        new_eta = np.array([_mean_row(y, weights, eta, offset)])
     sets = RiskSets(y.table, weights, efron=True)
     codes, starts, lengths = np.unique(sets.stratum, return_index=True, return_counts=True)
     steps = np.split(sets.log_hazard(eta), starts[1:])
@@ -179,6 +184,14 @@ def survival_curves(
         n=np.bincount(sets.stratum[sets.last])[codes[chosen]],
         strata=None if labels is None else dict(zip(labels, lengths[chosen].tolist(), strict=True)),
     )
+
+
+def _mean_row(y: Surv, weights: Floats, eta: Floats, offset: Floats | None) -> float:
+    """The weighted mean of eta; but for start-stop data R weighs only its offset."""
+    if y.start is None:
+        return float(np.average(eta, weights=weights))
+    offset = np.zeros(len(y)) if offset is None else offset
+    return float((eta - offset)[weights > 0].mean() + np.average(offset, weights=weights))
 
 
 def _stratum_positions(newstrata: Any, known: list[Any] | None, rows: int) -> Ints:

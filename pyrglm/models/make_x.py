@@ -1,0 +1,200 @@
+"""A data frame as a matrix of predictors, with one indicator column for every level of a factor."""
+
+from collections import Counter
+from collections.abc import Hashable, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.sparse import csc_array
+
+from pyrglm.arrays import Floats, Ints
+from pyrglm.inputs.frames import frame_numbers, is_pandas, is_polars, list_some
+from pyrglm.inputs.labels import as_labels
+from pyrglm.inputs.options import flag
+from pyrglm.warn import warn
+
+_NUMBERS = {"decimal", "floating", "integer", "mixed-integer-float"}
+_LABELS = {"boolean", "categorical", "mixed", "mixed-integer", "string"}
+
+
+class TrainAndTest(NamedTuple):
+    """Two matrices with the same columns."""
+
+    x: Any
+    xtest: Any
+
+
+class _Block(NamedTuple):
+    """The non-zero entries that one column of the data becomes, over the rows of both frames."""
+
+    names: list[Hashable]
+    rows: Ints
+    columns: Ints
+    values: Floats
+
+
+def make_x(train: Any, test: Any = None, na_impute: bool = False, sparse: bool = False) -> Any:
+    """Turn a data frame into predictors: numbers stay, and each level of a factor gets a column.
+
+    Text, categorical and boolean columns are factors. A level's column is 0 or 1 and is named
+    column + level. No level is dropped, since the penalty makes the fit unique.
+
+    Parameters
+    ----------
+    train : pandas or Polars frame, dict of columns, or array
+        The training data.
+    test : the same, optional
+        More rows, matched by column name. Levels are taken from both.
+    na_impute : bool
+        Fill missing values with the training means: for a factor, the shares of its levels.
+        Otherwise they are NaN, in every column of a factor.
+    sparse : bool
+        Give a SciPy CSC array, with the names in its attribute `columns`, not a pandas frame.
+
+    Returns
+    -------
+    The matrix, or with `test` a pair with the fields `x` and `xtest`.
+
+    Examples
+    --------
+    >>> pyrglm.make_x({"dose": [1, None, 3], "arm": ["B", "A", "B"]}, na_impute=True)
+       dose  armA  armB
+    0   1.0   0.0   1.0
+    1   2.0   1.0   0.0
+    2   3.0   0.0   1.0
+    """
+    na_impute, sparse = flag(na_impute, "na_impute"), flag(sparse, "sparse")
+    frames = [_as_frame(train, "train")]
+    if test is not None:
+        frames.append(_as_frame(test, "test"))
+        if missing := [name for name in frames[0] if name not in frames[1]]:
+            raise ValueError(f"test lacks columns that train has: {list_some(missing)}.")
+    blocks = [_encode(name, [frame[name] for frame in frames], na_impute) for name in frames[0]]
+    names = [name for block in blocks for name in block.names]
+    stacked = _assemble(blocks, (sum(map(len, frames)), len(names)), sparse)
+    n = len(frames[0])
+    x = _labelled(stacked[:n], names, frames[0].index)
+    return x if test is None else TrainAndTest(x, _labelled(stacked[n:], names, frames[1].index))
+
+
+def _as_frame(data: Any, name: str) -> Any:
+    import pandas as pd
+
+    if is_polars(data):
+        columns = data.get_columns() if len(data.shape) == 2 else [data]
+        data = {column.name: _from_polars(column) for column in columns}
+    if not (is_pandas(data) or isinstance(data, Mapping | np.ndarray | list | tuple)):
+        raise TypeError(f"{name} must be a data frame, not {type(data).__name__}.")
+    frame = pd.DataFrame(data)
+    if 0 in frame.shape:
+        raise ValueError(f"{name} is empty: its shape is {frame.shape}.")
+    if isinstance(frame.columns, pd.RangeIndex) and not is_pandas(data):
+        frame.columns = [f"V{j + 1}" for j in frame.columns]
+    if repeated := [column for column, count in Counter(frame.columns).items() if count > 1]:
+        raise ValueError(f"{name} has repeated column names: {list_some(repeated)}.")
+    return frame
+
+
+def _from_polars(column: Any) -> Any:
+    import pandas as pd
+
+    if column.dtype.is_numeric():
+        return frame_numbers(column, column.name)
+    if column.dtype.base_type().__name__ == "Enum":
+        return pd.Categorical(column.to_list(), column.dtype.categories.to_list())
+    return pd.Series(column.to_list(), dtype=object)
+
+
+def _encode(name: Hashable, parts: list[Any], impute: bool) -> _Block:
+    from pandas.api.types import infer_dtype
+
+    kinds = [infer_dtype(part) for part in parts if part.dtype == "category" or part.count()]
+    if unusable := set(kinds) - _NUMBERS - _LABELS:
+        raise TypeError(
+            f"Column {name!r} holds {unusable.pop()} values. Convert it to numbers or to text."
+        )
+    if impute and not parts[0].count():
+        raise ValueError(f"Column {name!r} of train is all missing, so it has no mean to impute.")
+    if _NUMBERS.issuperset(kinds):
+        return _numbers(name, parts, impute)
+    if _NUMBERS.intersection(kinds) and "categorical" not in kinds:
+        raise TypeError(f"Column {name!r} holds numbers in only one of train and test.")
+    return _indicators(name, parts, _levels(name, parts, kinds[0] == "boolean"), impute)
+
+
+def _numbers(name: Hashable, parts: list[Any], impute: bool) -> _Block:
+    values = np.concatenate([part.to_numpy(dtype=np.float64, na_value=np.nan) for part in parts])
+    if impute:
+        values[np.isnan(values)] = np.nanmean(values[: len(parts[0])])
+    rows = np.flatnonzero(values)
+    return _Block([name], rows, np.zeros_like(rows), values[rows])
+
+
+def _levels(name: Hashable, parts: list[Any], boolean: bool) -> list[Any]:
+    """Declared levels in their own order, used or not; then the others, sorted as in R."""
+    declared: list[Any] = [False, True] if boolean else []
+    found = []
+    for part in parts:
+        if part.dtype == "category":
+            declared += part.cat.categories.tolist()
+        else:
+            found += part.dropna().unique().tolist()
+    if found:
+        found = as_labels(found, f"Column {name!r}", None).levels.tolist()
+    levels = list(dict.fromkeys(declared + found))
+    if not levels:
+        raise ValueError(f"Column {name!r} is all missing, and has no levels.")
+    if len(levels) == 1:
+        warn(f"Column {name!r} has a single level, so its indicator is constant.")
+    return levels
+
+
+def _indicators(name: Hashable, parts: list[Any], levels: list[Any], impute: bool) -> _Block:
+    position = {level: k for k, level in enumerate(levels)}
+    coded = [
+        np.array([*(position[label] for label in labels.tolist()), -1])[codes]
+        for codes, labels in (part.factorize() for part in parts)
+    ]
+    fill = np.full(len(levels), np.nan)
+    if impute:
+        counts = np.bincount(coded[0] + 1, minlength=len(levels) + 1)[1:]
+        fill = counts / counts.sum()
+    codes = np.concatenate(coded)
+    known, missing = np.flatnonzero(codes >= 0), np.flatnonzero(codes < 0)
+    return _Block(
+        [f"{name}{_spelt(level)}" for level in levels],
+        np.append(known, missing.repeat(len(levels))),
+        np.append(codes[known], np.tile(np.arange(len(levels)), len(missing))),
+        np.append(np.ones(len(known)), np.tile(fill, len(missing))),
+    )
+
+
+def _spelt(level: Any) -> str:
+    """As R spells it."""
+    if isinstance(level, bool):
+        return str(level).upper()
+    return f"{level:.15g}" if isinstance(level, float) else str(level)
+
+
+def _assemble(blocks: list[_Block], shape: tuple[int, int], sparse: bool) -> Any:
+    starts = np.cumsum([0, *(len(block.names) for block in blocks[:-1])])
+    if sparse:
+        rows = np.concatenate([block.rows for block in blocks])
+        columns = np.concatenate([b.columns + at for b, at in zip(blocks, starts, strict=True)])
+        values = np.concatenate([block.values for block in blocks])
+        matrix = csc_array((values, (rows, columns)), shape=shape)
+        matrix.eliminate_zeros()
+        return matrix
+    dense = np.zeros(shape, order="F")
+    for block, start in zip(blocks, starts, strict=True):
+        dense[block.rows, start + block.columns] = block.values
+    return dense
+
+
+def _labelled(matrix: Any, names: list[Hashable], index: Any) -> Any:
+    import pandas as pd
+
+    if isinstance(matrix, np.ndarray):
+        return pd.DataFrame(matrix, index=index, columns=names, copy=False)
+    matrix.columns = tuple(names)
+    return matrix
