@@ -9,6 +9,8 @@ from pyrglm.arrays import Bools, Floats
 from pyrglm.families.binary_losses import BINARY_LOSSES, binomial_terms, x_log_x
 from pyrglm.families.glm import Terms, floored
 
+_LARGE_THETA = 100.0
+
 
 def _y_log_ratio(y: Floats, mu: Floats) -> Floats:
     """y log(y / mu), which is 0 at y = 0."""
@@ -132,25 +134,29 @@ class NegativeBinomialVariance:
         return y >= 0, "not be negative"
 
     def half_deviance(self, y: Floats, mu: Floats) -> Floats:
-        theta = self.theta
-        return _y_log_ratio(y, mu) + (y + theta) * (np.log1p(mu / theta) - np.log1p(y / theta))
+        return _y_log_ratio(y, mu) + self._size_term(y, mu)
+
+    def _size_term(self, y: Floats, mu: Floats) -> Floats:
+        """(y + theta) log((mu + theta) / (y + theta)); a large theta brings the ratio near 1."""
+        size = y + self.theta
+        if self.theta > _LARGE_THETA:
+            return size * np.log1p((mu - y) / size)
+        return size * np.log((mu + self.theta) / size)
 
     def closed_form(self, link: str, y: Floats, eta: Floats) -> Terms | None:
         if link != "log":
             return None
-        mu, size = np.exp(eta), y + self.theta
-        odds = mu * (1 / self.theta)
-        loss = np.log1p(odds)
-        loss *= size
-        loss -= y * eta
-        loss += x_log_x(y) - size * np.log1p(y / self.theta)
-        share = 1 / (1 + odds)
+        mu = np.exp(eta)
+        loss = np.log(y + (y == 0)) - eta
+        loss *= y
+        loss += self._size_term(y, mu)
+        share = self.theta / (mu + self.theta)
+        curvature = mu * share
+        curvature *= share
+        curvature *= 1 + y / self.theta
         mu -= y
         mu *= share
-        odds *= share
-        odds *= share
-        odds *= size
-        return loss, mu, odds
+        return loss, mu, curvature
 
 
 Variance = PowerVariance | BinomialVariance | NegativeBinomialVariance

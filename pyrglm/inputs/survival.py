@@ -59,12 +59,22 @@ class Surv(FrozenArrays):
         """Each row's stratum, as it was given."""
         return None if self.levels is None else self.levels[self.table[:, 3].astype(np.int64)]
 
+    @property
+    def shape(self) -> tuple[int, int]:
+        """As an array, the columns are (time, event) or (start, stop, event)."""
+        return len(self), 2 if self.start is None else 3
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
+        return np.array(self.table[:, 3 - self.shape[1] : 3], dtype=dtype)
+
     def __len__(self) -> int:
         return len(self.table)
 
     def __getitem__(self, rows: Any) -> "Surv":
         if isinstance(rows, tuple):
-            raise IndexError("Index a survival response by rows alone; see .time and .event.")
+            rows, *columns = rows
+            if not all(_is_whole(part) for part in columns):
+                raise IndexError("Index a survival response by rows alone; see .time and .event.")
         chosen = np.atleast_1d(np.arange(len(self))[rows])
         table, levels = self.table[chosen], self.levels
         if levels is not None:
@@ -82,6 +92,10 @@ class Surv(FrozenArrays):
         return (
             f"Surv(n={len(self)}, events={self.event.sum():.0f}{strata}): {' '.join(cells)}{more}"
         )
+
+
+def _is_whole(key: Any) -> bool:
+    return key is ... or (isinstance(key, slice) and key == slice(None))
 
 
 def surv(time: Any, time2: Any = None, event: Any = None, *, strata: Any = None) -> Surv:

@@ -180,7 +180,7 @@ def survival_curves(
         cumhaz=cumhaz,
         n_risk=(sets.surviving.onto_positions(sets.weights[:, None])[:, 0] + sets.failed)[places],
         n_event=sets.failed[places],
-        n_censor=np.bincount(sets.last, censored)[places],
+        n_censor=np.bincount(sets.last, censored).astype(np.float64)[places],
         n=np.bincount(sets.stratum[sets.last])[codes[chosen]],
         strata=None if labels is None else dict(zip(labels, lengths[chosen].tolist(), strict=True)),
     )

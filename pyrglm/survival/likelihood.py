@@ -1,11 +1,39 @@
 """The Cox partial likelihood in plain NumPy. It shares no code with the solver, which it checks."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from pyrglm.arrays import Floats
-from pyrglm.survival.ranges import Ranges, in_logs
+from pyrglm.survival.ranges import Ranges, sum_runs
 
-_BLOCK = 1 << 17  # entries of eta at a time, which keeps the temporaries in cache
+_BLOCK = 1 << 16  # entries of eta at a time, which keeps the temporaries in cache
+_SAFE_SPREAD = 500.0  # of logarithms whose exponentials can share one scale
+
+
+class _Arithmetic(NamedTuple):
+    """Positive numbers, held as they are or as logarithms."""
+
+    add: np.ufunc
+    multiply: np.ufunc
+    divide: np.ufunc
+    from_log: np.ufunc
+    to_log: np.ufunc
+    to_plain: np.ufunc
+
+
+_PLAIN = _Arithmetic(np.add, np.multiply, np.divide, np.exp, np.log, np.positive)
+_LOGS = _Arithmetic(np.logaddexp, np.add, np.subtract, np.positive, np.positive, np.exp)
+
+
+class _Evaluation(NamedTuple):
+    """Each row's risk and each event's denominator, over exp(shift), as `numbers` holds them."""
+
+    loss: Floats
+    numbers: _Arithmetic
+    shift: Floats
+    risk: Floats
+    denominators: Floats
 
 
 class RiskSets:
@@ -29,11 +57,13 @@ class RiskSets:
         events = np.flatnonzero(event)
         self.events = events[np.argsort(self.last[events])]
         self._at = at = self.last[self.events]
-        self._failing = Ranges(at, at, len(keys))
-        self.failed = np.bincount(at, self.weights[self.events], len(keys))
-        tied = np.bincount(at)[at]
+        self.failed = np.zeros(len(keys))
+        np.add.at(self.failed, at, self.weights[self.events])
+        fresh = at != np.append(-1, at[:-1])
+        self._tie_starts, self._tie = np.flatnonzero(fresh), np.cumsum(fresh) - 1
+        tied = np.bincount(self._tie)[self._tie]
         self._mass = self.failed[at] / tied
-        place_in_tie = np.arange(len(at)) - np.searchsorted(at, at)
+        place_in_tie = np.arange(len(at)) - self._tie_starts[self._tie]
         self._log_share = np.log1p(-(efron * place_in_tie) / tied)[:, None]
 
     def saturated_loss(self) -> float:
@@ -42,40 +72,61 @@ class RiskSets:
 
     def loss(self, eta: Floats) -> Floats:
         """Minus the log partial likelihood of each column."""
-        return np.concatenate([self._evaluate(eta[:, part])[0] for part in self._blocks(eta)])
+        return np.concatenate([self._evaluate(eta[:, part]).loss for part in _blocks(eta)])
 
     def terms(self, eta: Floats) -> tuple[Floats, Floats]:
         """`loss`, and its gradient."""
         loss, gradient = np.empty(eta.shape[1]), np.zeros(eta.shape)
-        for part in self._blocks(eta):
-            loss[part], log_risk, log_steps = self._evaluate(eta[:, part])
-            hazard = in_logs(self._failing.onto_positions, log_steps)
-            expected = np.exp(log_risk + in_logs(self.surviving.over_positions, hazard))
-            own = in_logs(self._failing.onto_positions, log_steps + self._log_share)[self._at]
-            own = np.exp(own + log_risk[self.events]) - self.weights[self.events, None]
-            expected[self.events] += own
-            gradient[self.rows, part] = expected
+        for part in _blocks(eta):
+            loss[part], numbers, _, risk, denominators = self._evaluate(eta[:, part])
+            add, multiply = numbers.add, numbers.multiply
+            steps = self._steps(numbers, denominators)
+            exposure = self.surviving.over_positions(self._by_time(add, steps), add)
+            own = self._within_ties(add, multiply(steps, numbers.from_log(self._log_share)))
+            exposure[self.events] = add(exposure[self.events], own)
+            gradient[self.rows, part] = numbers.to_plain(multiply(risk, exposure))
+        gradient[self.rows[self.events]] -= self.weights[self.events, None]
         return loss, gradient
 
     def log_hazard(self, eta: Floats) -> Floats:
         """At each time, the log of the step in the cumulative hazard of a row whose eta is 0."""
-        log_steps = self._evaluate(eta[:, None])[2]
-        return in_logs(self._failing.onto_positions, log_steps)[:, 0] - eta[self.rows].max()
+        _, numbers, shift, _, denominators = self._evaluate(eta[:, None])
+        log_steps = numbers.to_log(self._steps(numbers, denominators))
+        return self._by_time(np.logaddexp, log_steps)[:, 0] - shift
 
-    def _blocks(self, eta: Floats) -> list[slice]:
-        width = max(8, _BLOCK // len(eta))
-        return [slice(k, k + width) for k in range(0, eta.shape[1], width)]
-
-    def _evaluate(self, eta: Floats) -> tuple[Floats, Floats, Floats]:
-        """The loss; and, with the top eta as 0, the logs of rows' risks and of events' hazards."""
+    def _evaluate(self, eta: Floats) -> _Evaluation:
         eta = eta[self.rows]
-        eta = eta - eta.max(axis=0, initial=-np.inf)
+        shift = eta.max(axis=0, initial=-np.inf)
+        eta -= shift
         log_risk = eta + np.log(self.weights)[:, None]
-        others = in_logs(self.surviving.onto_positions, log_risk)[self._at]
-        tied = in_logs(self._failing.onto_positions, log_risk[self.events])[self._at]
-        log_totals = np.logaddexp(others, tied + self._log_share)
-        loss = self._mass @ log_totals - self.weights[self.events] @ eta[self.events]
-        return loss, log_risk, np.log(self._mass)[:, None] - log_totals
+        extreme = max(log_risk.max(initial=0.0), -log_risk.min(initial=0.0))
+        numbers = _PLAIN if extreme < _SAFE_SPREAD else _LOGS
+        add, risk = numbers.add, numbers.from_log(log_risk)
+        tied = self._within_ties(add, risk[self.events])
+        denominators = add(
+            self.surviving.onto_positions(risk, add)[self._at],
+            numbers.multiply(tied, numbers.from_log(self._log_share)),
+        )
+        loss = self._mass @ numbers.to_log(denominators)
+        loss -= self.weights[self.events] @ eta[self.events]
+        return _Evaluation(loss, numbers, shift, risk, denominators)
+
+    def _steps(self, numbers: _Arithmetic, denominators: Floats) -> Floats:
+        """What each event adds to the cumulative hazard."""
+        return numbers.divide(numbers.from_log(np.log(self._mass))[:, None], denominators)
+
+    def _within_ties(self, add: np.ufunc, by_event: Floats) -> Floats:
+        return sum_runs(add, by_event, self._tie_starts)[self._tie]
+
+    def _by_time(self, add: np.ufunc, by_event: Floats) -> Floats:
+        total = np.full((len(self.time), by_event.shape[1]), add.identity, dtype=np.float64)
+        total[self._at[self._tie_starts]] = sum_runs(add, by_event, self._tie_starts)
+        return total
+
+
+def _blocks(eta: Floats) -> list[slice]:
+    width = max(8, _BLOCK // len(eta))
+    return [slice(k, k + width) for k in range(0, eta.shape[1], width)]
 
 
 def cox_terms(y: Floats, weights: Floats, efron: bool, eta: Floats) -> tuple[Floats, Floats]:

@@ -4,14 +4,12 @@ A range is cut at the roundest position inside it. That leaves the end of one al
 start of the next, both of which running sums within blocks can serve: n + size log(size) work.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from pyrglm.arrays import Floats, Ints
-
-_SAFE_SPREAD = 600.0  # of logarithms whose exponentials can share one scale
 
 
 class _Pieces(NamedTuple):
@@ -23,7 +21,10 @@ class _Pieces(NamedTuple):
 
 
 class Ranges:
-    """Range i holds the positions first[i] to last[i], of `size`. It may be empty."""
+    """Range i holds the positions first[i] to last[i], of `size`. It may be empty.
+
+    The sums take `np.logaddexp` for `add` if the values are logarithms.
+    """
 
     def __init__(self, first: Ints, last: Ints, size: int) -> None:
         self._count, self._size = len(first), size
@@ -40,7 +41,7 @@ class Ranges:
         for owners, places, cells in self._pieces:
             runs = np.flatnonzero(np.append(True, places[1:] != places[:-1]))
             entering = _zeros(add, cells.size, values)
-            entering[places[runs]] = add.reduceat(values[owners], runs)
+            entering[places[runs]] = sum_runs(add, values[owners], runs)
             running = add.accumulate(entering.reshape(*cells.shape, -1), axis=1)
             total[cells] = add(total[cells], running)
         return total[: self._size]
@@ -55,14 +56,9 @@ class Ranges:
         return total
 
 
-def in_logs(summation: Callable[[Floats, np.ufunc], Floats], logs: Floats) -> Floats:
-    """log(summation(exp(logs))), whatever their spread."""
-    top = logs.max(axis=0, initial=-1e300)
-    shifted = logs - top
-    if shifted.min(initial=0.0, where=logs > -np.inf) < -_SAFE_SPREAD:
-        return summation(logs, np.logaddexp)
-    with np.errstate(divide="ignore"):
-        return np.log(summation(np.exp(shifted, out=shifted), np.add)) + top
+def sum_runs(add: np.ufunc, values: Floats, starts: Ints) -> Floats:
+    """The sums of consecutive rows, from each start to the next."""
+    return values if len(starts) == len(values) else add.reduceat(values, starts)
 
 
 def _zeros(add: np.ufunc, count: int, like: Floats) -> Floats:

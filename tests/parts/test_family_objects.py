@@ -22,6 +22,7 @@ FAMILIES = [
     ),
     *(f.negative_binomial(2.5, link) for link in POSITIVE_LINKS[:3]),
     *(f.tweedie(power, link) for power in (-1, 1.5, 2.5) for link in (0, None)),
+    f.negative_binomial(1e9),
     f.quasibinomial(),
     f.quasipoisson(),
 ]

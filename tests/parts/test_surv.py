@@ -7,6 +7,7 @@ import pandas as pd
 import polars as pl
 import pytest
 from numpy.testing import assert_array_equal
+from sklearn.model_selection import train_test_split
 
 from pyrglm import surv
 from pyrglm.inputs.survival import as_survival
@@ -45,6 +46,16 @@ def test_start_stop_forms(y):
     y = as_survival(y, 3)
     assert_array_equal([y.start, y.time, y.event], [START, TIME, EVENT])
     assert repr(y) == "Surv(n=3, events=2): (0,5] (1,8+] (2,3]"
+
+
+def test_it_splits_and_converts_like_an_array():
+    y = surv(TIME, EVENT, strata=list("aab"))
+    train, test = train_test_split(y, test_size=1, shuffle=False)
+    assert_array_equal(train, [[5, 1], [8, 0]])
+    assert test.strata.tolist() == y[2:, :].strata.tolist() == ["b"]
+    assert_array_equal(surv(START, TIME, EVENT), np.column_stack([START, TIME, EVENT]))
+    with pytest.raises(IndexError, match="by rows alone"):
+        y[:, 0]
 
 
 def test_a_constant_event_column():

@@ -145,7 +145,7 @@ def test_the_default_curve_is_at_the_mean_row_of_r():
 def test_curves_print_plot_and_pickle():
     y = surv([1, 2, 3, 1, 2, 3], [1, 1, 1, 1, 0, 0], strata=["_<b>"] * 3 + ["$a_$"] * 3)
     curves = pickle.loads(pickle.dumps(survival_curves(y, np.ones(6), np.zeros(6))))
-    assert repr(curves).split()[2:] == "n events median _<b> 3 3 2 $a_$ 3 1 NA".split()
+    assert " ".join(repr(curves).split()[2:]) == "n events median _<b> 3 3 2 $a_$ 3 1 NA"
     assert "&lt;b&gt;" in curves._repr_html_()
     assert not curves.surv.flags.writeable
     plt.switch_backend("agg")
