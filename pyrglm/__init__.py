@@ -11,6 +11,7 @@ from pyrglm.models.glmnet.fit import glmnet
 from pyrglm.models.glmnet.result import GlmnetFit
 from pyrglm.models.make_x import make_x
 from pyrglm.selection.r_random import RRandom
+from pyrglm.splines.expansion import SplineExpansion, expand_spline
 from pyrglm.survival.curves import SurvivalCurves
 from pyrglm.survival.scores import cindex, coxnet_deviance
 from pyrglm.warn import ConvergenceWarning
@@ -21,11 +22,13 @@ __all__ = [
     "CvGlmnetFit",
     "GlmnetFit",
     "RRandom",
+    "SplineExpansion",
     "Surv",
     "SurvivalCurves",
     "cindex",
     "coxnet_deviance",
     "cv_glmnet",
+    "expand_spline",
     "families",
     "glmnet",
     "make_x",

@@ -1,0 +1,1 @@
+"""Spline bases: for one variable, and for every column of x."""
