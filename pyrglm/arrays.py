@@ -21,7 +21,7 @@ def take_rows(x: Floats, rows: Ints) -> Floats:
     return x.T.take(rows, axis=1).T if x.flags.f_contiguous else x.take(rows, axis=0)
 
 
-def max_abs(vector: Floats) -> float:
-    """By way of argmax, which on short vectors takes a fraction of the time of max."""
+def peak(vector: Floats) -> float:
+    """The largest absolute value. On short vectors argmax takes a fraction of max's time."""
     sizes = np.abs(vector)
     return float(sizes[sizes.argmax()])

@@ -22,8 +22,8 @@ print(len(compiled.buffer), *{"pandas", "matplotlib", "cvxpy", "tqdm"} & set(sys
 """
 LOSS = """
 import numpy as np
-from pyrglm.families.pointwise import GAUSSIAN, at_constant, pointwise
-print(at_constant(pointwise(GAUSSIAN, np.ones(1), np.ones(1), None), 3.0)[0])
+from pyrglm.families.response import named_response
+print(named_response(0, np.ones(1), np.ones(1), None, False).differentiate(np.full(8, 3.0))[0])
 """
 
 
@@ -53,7 +53,7 @@ def test_the_first_fit_says_that_it_compiles_and_the_next_process_compiles_nothi
 
 def test_an_edit_to_a_called_function_is_never_served_stale(install):
     assert run(LOSS, install)[0] == ["2.0"]
-    file = install / "pyrglm/families/gaussian.py"
+    file = install / "pyrglm/families/squared_error.py"
     file.write_text(file.read_text().replace("0.5 * error", "1.25 * error"))
     assert run(LOSS, install)[0] == ["5.0"]
 

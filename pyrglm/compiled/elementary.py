@@ -4,7 +4,14 @@ import math
 from typing import Any
 
 from pyrglm.compiled.jit import inlined
-from pyrglm.compiled.lanes import if_less, larger, low_bits_as_exponent, smaller
+from pyrglm.compiled.lanes import (
+    exponent_as_low_bits,
+    if_less,
+    larger,
+    low_bits_as_exponent,
+    significand,
+    smaller,
+)
 
 _LOG2_HIGH = 0.6931471803691238  # the leading 32 bits of log 2
 _LOG2_LOW = 1.9082149292705877e-10
@@ -38,3 +45,9 @@ def log1p_of_fraction(x: Any) -> Any:
     odd = (((c[0] * fourth + c[2]) * fourth + c[4]) * fourth + c[6]) * fourth + c[8]
     even = (((c[1] * fourth + c[3]) * fourth + c[5]) * fourth + c[7]) * fourth + c[9]
     return ratio * (odd * square + even) + halved * math.log(2.0)
+
+
+@inlined
+def log_of_positive(x: Any) -> Any:
+    power = exponent_as_low_bits(x) - (2.0**52 + 1023)
+    return log1p_of_fraction(significand(x) - 1.0) + power * math.log(2.0)

@@ -16,6 +16,11 @@ from numba.extending import intrinsic, lower_builtin, models, register_model, ty
 LANES = 8
 
 
+def padded(n: int) -> int:
+    """The length of a vector of n rows that fills its last lanes."""
+    return n + -n % LANES
+
+
 class _LanesType(types.Type):
     def __init__(self, dtype: Any) -> None:
         self.dtype = dtype
@@ -114,14 +119,34 @@ def nonzero(typing: Any, entry: Any) -> Any:
     return types.boolean(entry), build
 
 
-@intrinsic
-def low_bits_as_exponent(typing: Any, lanes: Any) -> Any:
-    """The powers of two whose biased exponents are the low bits of these doubles."""
+def _on_bits(*steps: tuple[str, int]) -> Any:
+    @intrinsic
+    def apply(typing: Any, lanes: Any) -> Any:
+        def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            whole = ir.VectorType(ir.IntType(64), LANES)
+            bits = builder.bitcast(args[0], whole)
+            for instruction, operand in steps:
+                bits = getattr(builder, instruction)(bits, whole([operand] * LANES))
+            return builder.bitcast(bits, args[0].type)
 
+        return lanes(lanes), build
+
+    return apply
+
+
+# The powers of two whose biased exponents are the low bits of these doubles.
+low_bits_as_exponent = _on_bits(("shl", 52))
+# Of positive doubles: 2 ** 52 plus the biased exponent; and the significand, from 1 to 2.
+exponent_as_low_bits = _on_bits(("lshr", 52), ("or_", (1023 + 52) << 52))
+significand = _on_bits(("and_", 2**52 - 1), ("or_", 1023 << 52))
+
+
+@intrinsic
+def root(typing: Any, lanes: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        whole = ir.VectorType(ir.IntType(64), LANES)
-        shifted = builder.shl(builder.bitcast(args[0], whole), whole([52] * LANES))
-        return builder.bitcast(shifted, args[0].type)
+        kind, name = args[0].type, f"llvm.sqrt.v{LANES}f{lanes.dtype.bitwidth}"
+        sqrt = cgutils.get_or_insert_function(builder.module, ir.FunctionType(kind, [kind]), name)
+        return builder.call(sqrt, args)
 
     return lanes(lanes), build
 

@@ -5,8 +5,16 @@ from typing import Any
 import numpy as np
 
 from pyrglm.arrays import Numbers
-from pyrglm.compiled.jit import inner
-from pyrglm.compiled.lanes import LANES, get, larger, largest, load, put, zero_lanes
+from pyrglm.compiled.jit import inlined, inner
+from pyrglm.compiled.lanes import LANES, get, larger, largest, load, put, zero_entry, zero_lanes
+
+
+@inlined
+def beside(vector: Numbers, by_row: Numbers, i: int) -> Any:
+    """What goes with the lanes of a vector at i: eight rows, or one row for all eight columns."""
+    if vector.ndim == 1:
+        return load(by_row, i)
+    return get(by_row, i)
 
 
 @inner
@@ -20,6 +28,20 @@ def assign(out: Numbers, source: Numbers) -> None:
 def clear(out: Numbers) -> None:
     for i in range(len(out)):
         put(out, i, 0.0)
+
+
+@inner
+def fill(out: Numbers, value: Any) -> None:
+    for i in range(len(out)):
+        put(out, i, value)
+
+
+@inner
+def summed(vector: Numbers) -> Any:
+    total = zero_entry(vector)
+    for i in range(len(vector)):
+        total += get(vector, i)
+    return total
 
 
 @inner

@@ -4,13 +4,13 @@ import numpy as np
 
 from pyrglm.arrays import Floats, Matrix
 from pyrglm.designs.dense import DenseDesign
-from pyrglm.designs.design import Design, NonFiniteError
+from pyrglm.designs.design import Design, NonFiniteError, StoredDesign
 from pyrglm.designs.sparse import SparseDesign
 
-__all__ = ["Design", "NonFiniteError", "design_for"]
+__all__ = ["Design", "NonFiniteError", "StoredDesign", "design_for"]
 
 
-def design_for(x: Matrix, weights: Floats, centered: bool) -> Design:
+def design_for(x: Matrix, weights: Floats, centered: bool) -> StoredDesign:
     """The design of x under weights that sum to 1."""
     if isinstance(x, np.ndarray):
         return DenseDesign(x, weights, centered)

@@ -1,11 +1,37 @@
 """The standardised columns of a working set, in compiled form."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple, Protocol
 
-from pyrglm.arrays import Floats, Ints, Singles
+import numpy as np
+
+from pyrglm.arrays import Floats, Ints, Numbers, Singles
 from pyrglm.compiled.jit import kernel, with_methods
-from pyrglm.compiled.lanes import get, nonzero, put, zero_entry
-from pyrglm.designs.design import Storage
+from pyrglm.compiled.lanes import LANES, get, nonzero, put, zero_entry
+from pyrglm.compiled.vectors import aligned_zeros, fill, summed
+
+
+class Storage(Protocol):
+    """Compiled access to raw columns, which it calls lines, over the rows from `start`.
+
+    Coefficients and vectors may have eight lanes.
+    """
+
+    def add(self, lines: Ints, coef: Floats, start: int, out: Floats) -> None:
+        """out += x[:, lines] @ coef."""
+
+    def dots(self, lines: Ints, start: int, vector: Floats, out: Floats) -> None:
+        """out = x[:, lines].T @ vector."""
+
+    def add_line(self, line: int, scale: float, start: int, lane: int, out: Floats) -> None:
+        """out[:, lane] += scale * x[:, line]."""
+
+    def square(
+        self, line: int, factor: float, shift: float, weights: Floats, total: float
+    ) -> float:
+        """About weights @ (factor * x[:, line] + shift) ** 2, given the total of the weights."""
+
+    def copy_line(self, line: int, start: int, out: Floats) -> None:
+        """out = x[:, line]."""
 
 
 @with_methods
@@ -20,49 +46,51 @@ class Columns(NamedTuple):
     factor: Floats
     shift: Floats
     picked: Ints  # scratch
-    raw: Floats  # scratch
-    raw_lanes: Floats  # scratch
+    raw: Numbers  # scratch, in the precision of the storage
+    raw_lanes: Numbers
 
-    def predict(self, beta: Floats, start: int, out: Floats) -> None:
+    def predict(self, beta: Floats, start: int, out: Numbers) -> None:
         """out = Z @ beta, reading only the columns that it needs."""
         raw = self.raw if out.ndim == 1 else self.raw_lanes
-        count, constant = 0, zero_entry(out)
+        count, constant = 0, zero_entry(beta)
         for j in range(len(beta)):
             coefficient = get(beta, j)
             constant += coefficient * get(self.shift, j)
+            coefficient *= get(self.factor, j)
             put(self.picked, count, get(self.lines, j))
-            put(raw, count, coefficient * get(self.factor, j))
-            count += nonzero(get(raw, count))
-        self.storage.combine(self.picked[:count], raw, start, out)
-        for i in range(len(out)):
-            put(out, i, get(out, i) + constant)
+            put(raw, count, coefficient)
+            count += nonzero(coefficient)
+        fill(out, constant)
+        self.storage.add(self.picked[:count], raw, start, out)
 
-    def correlate(self, slots: Ints, start: int, vector: Floats, out: Floats) -> None:
+    def correlate(self, slots: Ints, start: int, vector: Numbers, out: Floats) -> None:
         """out += Z[:, slots].T @ vector."""
         raw = self.raw if out.ndim == 1 else self.raw_lanes
         for t in range(len(slots)):
             put(self.picked, t, get(self.lines, get(slots, t)))
         self.storage.dots(self.picked[: len(slots)], start, vector, raw)
-        total = zero_entry(out)
-        for i in range(len(vector)):
-            total += get(vector, i)
+        total = summed(vector)
         for t in range(len(slots)):
             j = get(slots, t)
-            put(
-                out, t, get(out, t) + get(raw, t) * get(self.factor, j) + total * get(self.shift, j)
-            )
+            product = get(raw, t) * get(self.factor, j) + total * get(self.shift, j)
+            put(out, t, get(out, t) + product)
 
-    def weighted(self, slots: Ints, start: int, weights: Floats, out: Floats) -> None:
-        """out = weights[:, None] * Z[:, slots], for up to eight slots."""
+    def lay_out(self, slots: Ints, start: int, out: Numbers) -> None:
+        """out = Z[:, slots], for up to eight slots."""
         put(self.raw_lanes, 0, 0.0)
         for lane in range(len(slots)):
             self.raw_lanes[0, lane] = get(self.shift, get(slots, lane))
-        shifts = get(self.raw_lanes, 0)
-        for i in range(len(out)):
-            put(out, i, shifts * get(weights, i))
+        fill(out, get(self.raw_lanes, 0))
         for lane in range(len(slots)):
-            line, factor = get(self.lines, get(slots, lane)), get(self.factor, get(slots, lane))
-            self.storage.add_weighted(line, factor, start, weights, lane, out)
+            j = get(slots, lane)
+            self.storage.add_line(get(self.lines, j), get(self.factor, j), start, lane, out)
+
+    def squares(self, weights: Floats, out: Floats) -> None:
+        """out is about the diagonal of Z.T @ diag(weights) @ Z."""
+        total = summed(weights)
+        for j in range(len(out)):
+            line, factor, shift = get(self.lines, j), get(self.factor, j), get(self.shift, j)
+            put(out, j, self.storage.square(line, factor, shift, weights, total))
 
     def column(self, slot: int, start: int, out: Floats) -> None:
         """out = Z[:, slot]."""
@@ -72,11 +100,20 @@ class Columns(NamedTuple):
             put(out, i, get(out, i) * factor + shift)
 
 
+def empty_columns(storage: Any, factor: Floats, shift: Floats) -> Columns:
+    capacity, dtype = len(factor), storage.values.dtype
+    lines, scratch = np.zeros((2, capacity), np.int64), np.empty(capacity, dtype)
+    raw_lanes = aligned_zeros(capacity, LANES, dtype)
+    return Columns(storage, lines[0], factor, shift, lines[1], scratch, raw_lanes)
+
+
 @kernel
-def copy_singles(columns: Columns, slots: Ints, column: Floats, out: Singles) -> None:
-    """out[slots] = Z[:, slots].T, in single precision. `column` is scratch."""
-    for slot in slots:
-        columns.column(slot, 0, column)
-        target = out[slot]
+def copy_singles(
+    storage: Storage, lines: Ints, scaling: Floats, rooms: Ints, column: Floats, out: Singles
+) -> None:
+    """Standardise lines into rooms of out. `scaling` has their factors and their shifts."""
+    for t in range(len(lines)):
+        storage.copy_line(lines[t], 0, column)
+        target, factor, shift = out[rooms[t]], scaling[0, t], scaling[1, t]
         for i in range(len(column)):
-            put(target, i, min(max(get(column, i), -1e15), 1e15))
+            put(target, i, min(max(get(column, i) * factor + shift, -1e15), 1e15))

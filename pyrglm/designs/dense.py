@@ -9,8 +9,9 @@ from pyrglm.arrays import Floats, Ints, take_rows
 from pyrglm.compiled.lanes import LANES
 from pyrglm.compiled.vectors import aligned_zeros
 from pyrglm.designs import dense_storage
+from pyrglm.designs.columns import Storage
 from pyrglm.designs.dense_storage import DenseStorage
-from pyrglm.designs.design import Design, Storage
+from pyrglm.designs.design import StoredDesign
 
 # Centring after a product loses the digits of mean / sd, and twice as many in a Gram matrix.
 _FARTHEST_IMPLICIT_MEAN = 1e4
@@ -26,7 +27,7 @@ def _read_only(array: Floats) -> Floats:
     return view
 
 
-class DenseDesign(Design):
+class DenseDesign(StoredDesign):
     """A dense x, read in place. Only columns of a C-ordered x are ever gathered."""
 
     rows_per_block = 4096
@@ -66,6 +67,9 @@ class DenseDesign(Design):
         return self.x @ coef
 
     def gram(self, columns: Ints) -> Floats:
+        if 3 * len(columns) < self.p:
+            few = DenseDesign(np.asfortranarray(self.x[:, columns]), self.weights, self.centered)
+            return few.gram_of_rows(None)
         gram = None if self.shared_gram is None else self.shared_gram(self)
         if gram is None:
             gram = self.gram_of_rows(None)
@@ -119,7 +123,7 @@ class DenseDesign(Design):
         if self._may_copy(capacity, 1.0):
             gathered = _read_only(np.empty((capacity, self.n)))
             return DenseStorage(gathered, False, self._counting, *_NO_SPREAD)
-        spread = np.empty(self.p), aligned_zeros(self.p, LANES)
+        spread = np.empty(self.p + 4), aligned_zeros(self.p + 4, LANES)
         return DenseStorage(self._values, True, self._counting, *spread)
 
     def affords_singles(self, capacity: int) -> bool:
@@ -138,12 +142,12 @@ class DenseDesign(Design):
         allowed = 0.45 * entries - 20 * (self.n + self.p) - 1.3 * capacity**2 - self._reserved
         return entries <= _SMALL_ENTRIES or share * capacity * self.n <= allowed
 
-    def place(self, storage: Storage, slots: Ints, columns: Ints) -> Ints:
+    def place(self, storage: Storage, rooms: Ints, columns: Ints) -> Ints:
         values = cast(DenseStorage, storage).values
         if values is self._values:
             return columns
-        dense_storage.gather(self.x, columns, slots, cast(Floats, values.base))
-        return slots
+        dense_storage.gather(self.x, columns, rooms, cast(Floats, values.base))
+        return rooms
 
     def column_cost(self) -> float:
         return 0.15 * self.n

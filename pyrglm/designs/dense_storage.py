@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from pyrglm.arrays import Floats, Ints
+from pyrglm.arrays import Floats, Ints, Singles
 from pyrglm.compiled.jit import kernel, with_methods
-from pyrglm.compiled.lanes import get, put
+from pyrglm.compiled.lanes import frozen, get, put
 from pyrglm.compiled.vectors import assign, clear
 from pyrglm.designs.lines import add_lines, dot_lines
 
@@ -18,36 +18,43 @@ class DenseStorage(NamedTuple):
     values: Floats
     by_row: bool
     counting: Ints  # 0, 1, 2, ...
-    spread: Floats  # scratch of one entry per column of x, if by_row
+    spread: Floats  # scratch of one entry per column of x and four more, if by_row
     spread_lanes: Floats
 
-    def combine(self, lines: Ints, coef: Floats, start: int, out: Floats) -> None:
+    def add(self, lines: Ints, coef: Floats, start: int, out: Floats) -> None:
         if not self.by_row:
-            clear(out)
             add_lines(self.values, lines, coef, start, out)
             return
-        spread = self.spread if out.ndim == 1 else self.spread_lanes
+        whole = self.spread if out.ndim == 1 else self.spread_lanes
+        spread, four = whole[:-4], whole[-4:]
         clear(spread)
         for t in range(len(lines)):
             put(spread, get(lines, t), get(coef, t))
-        dot_lines(self.values[start:], self.counting[: len(out)], 0, spread, out)
+        for i in range(0, len(out), 4):
+            rows = self.counting[: min(4, len(out) - i)]
+            dot_lines(self.values[start + i :], rows, 0, spread, four)
+            for t in range(len(rows)):
+                put(out, i + t, get(out, i + t) + get(four, t))
 
     def dots(self, lines: Ints, start: int, vector: Floats, out: Floats) -> None:
         if not self.by_row:
             dot_lines(self.values, lines, start, vector, out)
             return
-        spread = self.spread if out.ndim == 1 else self.spread_lanes
+        spread = (self.spread if out.ndim == 1 else self.spread_lanes)[:-4]
         clear(spread)
         add_lines(self.values[start:], self.counting[: len(vector)], vector, 0, spread)
         for t in range(len(lines)):
             put(out, t, get(spread, get(lines, t)))
 
-    def add_weighted(
-        self, line: int, scale: float, start: int, weights: Floats, lane: int, out: Floats
-    ) -> None:
+    def add_line(self, line: int, scale: float, start: int, lane: int, out: Floats) -> None:
         column = self.values[start:, line] if self.by_row else self.values[line, start:]
         for i in range(len(out)):
-            out[i, lane] += scale * get(weights, i) * column[i]
+            out[i, lane] += scale * column[i]
+
+    def square(
+        self, line: int, factor: float, shift: float, weights: Floats, total: float
+    ) -> float:
+        return total
 
     def copy_line(self, line: int, start: int, out: Floats) -> None:
         if self.by_row:
@@ -55,6 +62,25 @@ class DenseStorage(NamedTuple):
                 put(out, i, get(self.values[start + i], line))
         else:
             assign(out, self.values[line][start:])
+
+
+@with_methods
+class SingleStorage(NamedTuple):
+    """A copy of standardised columns in single precision, as the rows of `values`."""
+
+    values: Singles
+
+    def add(self, lines: Ints, coef: Singles, start: int, out: Singles) -> None:
+        add_lines(frozen(self.values), lines, coef, start, out)
+
+    def dots(self, lines: Ints, start: int, vector: Singles, out: Singles) -> None:
+        dot_lines(frozen(self.values), lines, start, vector, out)
+
+    def add_line(self, line: int, scale: float, start: int, lane: int, out: Singles) -> None:
+        if scale != 0:  # otherwise it is 1
+            column = self.values[line][start:]
+            for i in range(len(out)):
+                out[i, lane] = get(column, i)
 
 
 @kernel

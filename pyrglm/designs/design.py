@@ -2,37 +2,17 @@
 
 import math
 from abc import ABC, abstractmethod
-from typing import Protocol
+from typing import Any
 
 import numpy as np
 
 from pyrglm.arrays import Floats, Ints
 from pyrglm.compiled.jit import kernel
+from pyrglm.designs.columns import Storage, empty_columns
 
 
 class NonFiniteError(ValueError):
     """x holds NaN, infinity, or values whose squares overflow."""
-
-
-class Storage(Protocol):
-    """Compiled access to raw columns, which it calls lines, over the rows from `start`.
-
-    Coefficients and vectors may have eight lanes.
-    """
-
-    def combine(self, lines: Ints, coef: Floats, start: int, out: Floats) -> None:
-        """out = x[:, lines] @ coef."""
-
-    def dots(self, lines: Ints, start: int, vector: Floats, out: Floats) -> None:
-        """out = x[:, lines].T @ vector."""
-
-    def add_weighted(
-        self, line: int, scale: float, start: int, weights: Floats, lane: int, out: Floats
-    ) -> None:
-        """out[:, lane] += scale * weights * x[:, line]."""
-
-    def copy_line(self, line: int, start: int, out: Floats) -> None:
-        """out = x[:, line]."""
 
 
 @kernel
@@ -58,14 +38,79 @@ class Design(ABC):
     """
 
     is_sparse = False
+    responses = 1
     rows_per_block: int
-    # Taken off the stored values, where a mean is so large that it would swamp the products.
-    _origin: Floats | float = 0.0
+    scale: Floats
+    factor: Floats
+    shift: Floats
 
     def __init__(self, shape: tuple[int, ...], weights: Floats, centered: bool) -> None:
         self.n, self.p = shape
         self.weights = weights
         self.centered = centered
+
+    @property
+    @abstractmethod
+    def base(self) -> "StoredDesign":
+        """The design of one response."""
+
+    def blocks(self, by_row: Floats) -> list[Floats]:
+        """Each response's rows of a vector or of lanes."""
+        return [by_row]
+
+    @abstractmethod
+    def predict(self, beta: Floats) -> Floats:
+        """Z @ beta."""
+
+    @abstractmethod
+    def scores(self, residual: Floats) -> Floats:
+        """Z.T @ residual."""
+
+    @abstractmethod
+    def gram(self, columns: Ints) -> Floats:
+        """Z.T W Z over these columns."""
+
+    @abstractmethod
+    def gram_rounding(self) -> float:
+        """About the largest error in an entry of a Gram matrix."""
+
+    def columns(self, storage: Any, factor: Floats, shift: Floats) -> Any:
+        """Empty slots of a working set, in compiled form."""
+        return empty_columns(storage, factor, shift)
+
+    def rooms(self, capacity: int) -> int:
+        """The lines that a copy of a working set's columns needs."""
+        return capacity
+
+    def rooms_of(self, slots: Ints, columns: Ints, capacity: int) -> Ints:
+        """The line of such a copy for each of these slots."""
+        return slots
+
+    @abstractmethod
+    def storage(self, capacity: int) -> Storage:
+        """Storage with this many rooms."""
+
+    @abstractmethod
+    def place(self, storage: Storage, rooms: Ints, columns: Ints) -> Ints:
+        """Put columns into rooms of the storage, and return their lines."""
+
+    @abstractmethod
+    def column_cost(self) -> float:
+        """About how many nanoseconds a product with one column takes."""
+
+    def expect_most_columns(self) -> None:  # noqa: B027
+        """Hear, before any storage is asked for, that working sets will take a good part of x."""
+
+    def affords_singles(self, capacity: int) -> bool:
+        """Whether a dense copy in single precision may have this many rooms."""
+        return False
+
+
+class StoredDesign(Design):
+    """The design of a matrix in memory, for one response."""
+
+    # Taken off the stored values, where a mean is so large that it would swamp the products.
+    _origin: Floats | float = 0.0
 
     def _take_moments(self, moments: Floats) -> None:
         """`moments` has four rows; the first two are the stored values' means and variances."""
@@ -91,42 +136,20 @@ class Design(ABC):
     def combination(self, coef: Floats) -> Floats:
         """x @ coef on the stored values."""
 
-    @abstractmethod
-    def gram(self, columns: Ints) -> Floats:
-        """Z.T W Z over these columns, which are all or nearly all."""
-
-    @abstractmethod
-    def storage(self, capacity: int) -> Storage:
-        """Storage for a working set of up to `capacity` columns."""
-
-    @abstractmethod
-    def place(self, storage: Storage, slots: Ints, columns: Ints) -> Ints:
-        """Put columns into slots of the storage, and return their lines."""
-
-    @abstractmethod
-    def column_cost(self) -> float:
-        """About how many nanoseconds a product with one column takes."""
-
-    def expect_most_columns(self) -> None:  # noqa: B027
-        """Hear, before any storage is asked for, that working sets will take a good part of x."""
+    @property
+    def base(self) -> "StoredDesign":
+        return self
 
     def gram_rounding(self) -> float:
-        """About the largest error in an entry of a Gram matrix: means swamp the products."""
-        return 1e-15 * (1 + self._farthest_mean**2)
-
-    def affords_singles(self, capacity: int) -> bool:
-        """Whether a working set this large may keep a dense copy in single precision."""
-        return False
+        return 1e-15 * (1 + self._farthest_mean**2)  # means swamp the products
 
     def predict(self, beta: Floats) -> Floats:
-        """Z @ beta."""
         return self.combination(beta * self.factor) + float(self.shift @ beta)
 
     def scores(self, residual: Floats) -> Floats:
-        """Z.T @ residual."""
         return self.products(residual) * self.factor + self.shift * float(np.add.reduce(residual))
 
-    def drift_from(self, other: "Design") -> Floats:
+    def drift_from(self, other: "StoredDesign") -> Floats:
         """How many standard deviations these columns' centres lie from another design's."""
         gap = (self._origin - other._origin) + (self._stored_center - other._stored_center)
         return gap * self.factor

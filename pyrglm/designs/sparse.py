@@ -10,7 +10,8 @@ from pyrglm.arrays import Floats, Ints
 from pyrglm.compiled.jit import kernel, with_methods
 from pyrglm.compiled.lanes import LANES, get, put, zero_entry
 from pyrglm.compiled.vectors import aligned_zeros
-from pyrglm.designs.design import Design, Storage
+from pyrglm.designs.columns import Storage
+from pyrglm.designs.design import StoredDesign
 from pyrglm.designs.sparse_rows import SparseRows, by_rows, fill_gram
 
 _NEARLY_ALL = 1 - 1e-4  # of the weight
@@ -24,9 +25,7 @@ class SparseStorage(NamedTuple):
     rows: NDArray[np.int32]
     bounds: Ints
 
-    def combine(self, lines: Ints, coef: Floats, start: int, out: Floats) -> None:
-        for i in range(len(out)):
-            put(out, i, 0.0)
+    def add(self, lines: Ints, coef: Floats, start: int, out: Floats) -> None:
         for t in range(len(lines)):
             line, coefficient = get(lines, t), get(coef, t)
             for k in range(get(self.bounds, line), get(self.bounds, line + 1)):
@@ -45,12 +44,18 @@ class SparseStorage(NamedTuple):
                 even += get(vector, get(self.rows, end - 1)) * get(self.values, end - 1)
             put(out, t, even + odd)
 
-    def add_weighted(
-        self, line: int, scale: float, start: int, weights: Floats, lane: int, out: Floats
-    ) -> None:
+    def add_line(self, line: int, scale: float, start: int, lane: int, out: Floats) -> None:
         for k in range(get(self.bounds, line), get(self.bounds, line + 1)):
-            row = get(self.rows, k)
-            out[row, lane] += scale * get(weights, row) * get(self.values, k)
+            out[get(self.rows, k), lane] += scale * get(self.values, k)
+
+    def square(
+        self, line: int, factor: float, shift: float, weights: Floats, total: float
+    ) -> float:
+        total *= shift * shift
+        for k in range(get(self.bounds, line), get(self.bounds, line + 1)):
+            scaled = factor * get(self.values, k)
+            total += get(weights, get(self.rows, k)) * scaled * (scaled + 2 * shift)
+        return total
 
     def copy_line(self, line: int, start: int, out: Floats) -> None:
         for i in range(len(out)):
@@ -108,10 +113,10 @@ def _products(storage: SparseStorage, lines: Ints, residuals: Floats, out: Float
 
 @kernel
 def _combination(storage: SparseStorage, lines: Ints, coef: Floats, out: Floats) -> None:
-    storage.combine(lines, coef, 0, out)
+    storage.add(lines, coef, 0, out)
 
 
-class SparseDesign(Design):
+class SparseDesign(StoredDesign):
     """A sparse x, read in place."""
 
     is_sparse = True
@@ -161,7 +166,7 @@ class SparseDesign(Design):
         return out
 
     def combination(self, coef: Floats) -> Floats:
-        out = np.empty(self.n)
+        out = np.zeros(self.n)
         _combination(self._storage, self._counting, coef, out)
         return out
 
@@ -172,10 +177,7 @@ class SparseDesign(Design):
         return out
 
     def gram(self, columns: Ints) -> Floats:
-        gram, rows = (
-            np.empty((len(columns), len(columns))),
-            self.rows(columns, self.factor[columns]),
-        )
+        gram, rows = np.empty((len(columns),) * 2), self.rows(columns, self.factor[columns])
         fill_gram(rows, self.weights, self.shift[columns], gram)
         return gram
 
@@ -185,7 +187,7 @@ class SparseDesign(Design):
     def storage(self, capacity: int) -> Storage:
         return self._storage
 
-    def place(self, storage: Storage, slots: Ints, columns: Ints) -> Ints:
+    def place(self, storage: Storage, rooms: Ints, columns: Ints) -> Ints:
         return columns
 
     def column_cost(self) -> float:

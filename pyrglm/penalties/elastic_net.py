@@ -16,13 +16,14 @@ class ElasticNet(NamedTuple):
     lower: Floats
     upper: Floats
 
-    def size(self, beta: Floats) -> float:
-        """The penalty over lambda."""
+    def rise(self, lam: float, beta: Floats, trial: Floats) -> float:
+        """How much higher the penalty is at trial than at beta."""
         value = 0.0
-        for j in range(len(beta)):
-            b = get(beta, j)
-            value += get(self.l1, j) * abs(b) + 0.5 * get(self.l2, j) * b * b
-        return value
+        for j in range(len(trial)):
+            old, new = get(beta, j), get(trial, j)
+            value += get(self.l1, j) * (abs(new) - abs(old))
+            value += 0.5 * get(self.l2, j) * (new - old) * (new + old)
+        return lam * value
 
     def confine(self, near: Floats, beta: Floats) -> None:
         """Clip beta to the limits and, where the penalty has a kink, to the signs of `near`."""

@@ -5,16 +5,17 @@ estimate of that rounding counts against the tolerance, and decides when to anch
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from pyrglm.arrays import Floats, Ints, Singles
 from pyrglm.compiled.jit import with_methods
-from pyrglm.compiled.lanes import LANES, frozen, get, put, total
-from pyrglm.compiled.vectors import aligned_zeros, assign, clear, max_abs
-from pyrglm.designs.lines import add_lines, dot_lines
-from pyrglm.families.pointwise import Pointwise, padded
+from pyrglm.compiled.lanes import LANES, get, padded, put, total
+from pyrglm.compiled.vectors import add_scaled, aligned_zeros, assign, clear, max_abs, summed
+from pyrglm.designs import Design
+from pyrglm.designs.dense_storage import SingleStorage
+from pyrglm.solver.hessian import cross_by_blocks, product_by_blocks
 from pyrglm.solver.iterate import Iterate
 
 _CURVATURE, _ERROR_RATE = range(2)
@@ -23,42 +24,38 @@ _ROUNDING = 1e-7  # four deviations of one rounding
 
 @with_methods
 class Anchor(NamedTuple):
-    """The last exact evaluation. With no columns, every evaluation is exact."""
+    """The last exact evaluation. With no rows it does nothing, and its methods return False."""
 
-    columns: Singles  # standardised, slots by rows
+    columns: Any
     beta: Floats
     gradient: Floats
     eta: Floats
     derivative: Floats
     scalars: Floats  # the total curvature, and the gradient's error per unit of distance
-    picked: Ints  # scratch
-    moves: Singles
-    sums: Singles
+    moves: Floats  # scratch
     block: Singles
     block_lanes: Singles
-    slot_lanes: Singles
 
     def moor(self, beta: Floats, gradient: Floats, curvature: Floats) -> None:
         """Anchor at an exact evaluation, whose eta and derivative are filled in already."""
-        assign(self.beta[: len(beta)], beta)
-        assign(self.gradient[: len(beta)], gradient)
-        total_curvature = 0.0
-        for i in range(len(curvature)):
-            total_curvature += get(curvature, i)
-        self.scalars[_CURVATURE] = total_curvature
-        self.scalars[_ERROR_RATE] = _ROUNDING * total_curvature
+        if len(self.eta):
+            assign(self.beta[: len(beta)], beta)
+            assign(self.gradient[: len(beta)], gradient)
+            self.scalars[_CURVATURE] = summed(curvature[: len(self.eta)])
+            self.scalars[_ERROR_RATE] = _ROUNDING * self.scalars[_CURVATURE]
 
     def evaluate_near(
-        self, family: Pointwise, iterate: Iterate, slots: Ints, block: Floats, curvature: Floats
+        self, family: Any, iterate: Iterate, slots: Ints, block: Floats, curvature: Floats
     ) -> bool:
         """Evaluate the loss at the trial point, if that is near enough. Returns whether it was."""
-        size, n, columns = len(slots), len(self.eta), frozen(self.columns)
-        beta, gradient = iterate.trial[0], iterate.gradient[0][:size]
+        size, n = len(slots), len(self.eta)
+        if n == 0:
+            return False
+        beta, gradient, moves = iterate.trial[0], iterate.gradient[0][:size], self.moves[:size]
         count, distance, value, moved = 0, 0.0, 0.0, 0.0
         for j in range(size):
             move = get(beta, j) - get(self.beta, j)
-            put(self.picked, count, j)
-            put(self.moves, count, move)
+            put(moves, j, move)
             count += move != 0
             distance += move * move
             value += move * get(self.gradient, j)
@@ -69,10 +66,9 @@ class Anchor(NamedTuple):
             return False
         clear(gradient)
         for start in range(0, n, len(block)):
-            eta, change = block[: len(curvature) - start], self.block[: n - start]
+            eta, change = block[: (n - start + LANES - 1) & -LANES], self.block[: n - start]
             anchor_eta, anchor_derivative = self.eta[start:], self.derivative[start:]
-            clear(change)
-            add_lines(columns, self.picked[:count], self.moves, start, change)
+            self.columns.predict(moves, start, change)
             for i in range(len(change)):
                 put(eta, i, get(anchor_eta, i) + get(change, i))
                 # The loss's linear part was counted above, without rounding.
@@ -81,57 +77,83 @@ class Anchor(NamedTuple):
             for i in range(len(change)):
                 put(change, i, get(eta, i) - get(anchor_derivative, i))
                 moved += abs(get(change, i))
-            dot_lines(columns, slots, start, change, self.sums)
-            for j in range(size):
-                put(gradient, j, get(gradient, j) + get(self.sums, j))
+            self.columns.correlate(slots, start, change, gradient)
         # The rounding of the columns themselves, of the sums across them, and of those down them.
         doubt = self.scalars[_CURVATURE] * distance + math.sqrt(count / n) * moved
-        doubt = _ROUNDING * (doubt + (0.6 + math.sqrt(len(block) / 512)) * max_abs(gradient))
+        doubt = _ROUNDING * (
+            doubt
+            + (0.6 + math.sqrt(min(len(block), self.columns.storage.values.shape[1]) / 512))
+            * max_abs(gradient)
+        )
         if distance > 0:
             self.scalars[_ERROR_RATE] = doubt / distance
-        for j in range(size):
-            put(gradient, j, get(gradient, j) + get(self.gradient, j))
-        iterate.value[0], iterate.doubt[0], iterate.value_doubt[0] = (
-            value,
-            doubt,
-            5 * doubt * distance,
-        )
+        add_scaled(gradient, 1.0, self.gradient)
+        iterate.value[0], iterate.doubt[0] = value, doubt
+        iterate.value_doubt[0] = 5 * doubt * distance
         return True
 
-    def add_products(
-        self, slots: Ints, first: int, start: int, weights: Floats, out: Floats
-    ) -> None:
-        """out += Z[:, slots].T @ (weights[:, None] * Z[:, slots[first:]]), for a block of rows."""
-        columns, weighted = frozen(self.columns), self.block_lanes[: len(weights)]
-        for lane in range(len(slots) - first):
-            column = columns[get(slots, first + lane)][start:]
-            for i in range(len(weights)):
-                weighted[i, lane] = get(weights, i) * get(column, i)
-        dot_lines(columns, slots, start, weighted, self.slot_lanes)
-        for t in range(len(slots)):
-            put(out, t, get(out, t) + get(self.slot_lanes, t))
+    def add_product(
+        self, family: Any, curvature: Floats, vector: Floats, slots: Ints, out: Floats
+    ) -> bool:
+        n = len(self.eta)
+        if n:
+            product_by_blocks(self.columns, family, curvature, vector, slots, n, self.block, out)
+        return n > 0
+
+    def add_cross(
+        self, family: Any, curvature: Floats, slots: Ints, first: int, out: Floats
+    ) -> bool:
+        n = len(self.eta)
+        if n:
+            cross_by_blocks(self.columns, family, curvature, slots, first, n, self.block_lanes, out)
+        return n > 0
 
 
-def empty_anchor(n: int, rows_per_block: int, capacity: int) -> Anchor:
+@with_methods
+class NoAnchor(NamedTuple):
+    """In the place of `Anchor`, for sparse columns: there is less to compile."""
+
+    eta: Floats = np.empty(0)
+    derivative: Floats = np.empty(0)
+
+    def moor(self, beta: Floats, gradient: Floats, curvature: Floats) -> None:
+        pass
+
+    def evaluate_near(
+        self, family: Any, iterate: Iterate, slots: Ints, block: Floats, curvature: Floats
+    ) -> bool:
+        return False
+
+    def add_product(
+        self, family: Any, curvature: Floats, vector: Floats, slots: Ints, out: Floats
+    ) -> bool:
+        return False
+
+    def add_cross(
+        self, family: Any, curvature: Floats, slots: Ints, first: int, out: Floats
+    ) -> bool:
+        return False
+
+
+def empty_anchor(design: Design, block_rows: int, capacity: int, first: int) -> Anchor:
+    """For a working set whose first slots are intercepts. With no capacity it has no rows."""
+    n, rooms = (design.n, design.rooms(capacity)) if capacity else (0, 0)
+    by_slot = np.zeros((5, capacity))
+    by_slot[0, first:] = by_slot[1, :first] = 1.0
+    storage = SingleStorage(aligned_zeros(rooms, padded(design.base.n), np.float32))
     return Anchor(
-        aligned_zeros(capacity if n else 0, padded(n), np.float32),
-        np.zeros(capacity),
-        np.zeros(capacity),
+        design.columns(storage, by_slot[0], by_slot[1]),
+        by_slot[2],
+        by_slot[3],
         np.empty(n),
         np.empty(n),
         np.array([0.0, np.inf]),
-        np.empty(capacity, np.int64),
-        np.empty(capacity, np.float32),
-        np.empty(capacity, np.float32),
-        np.empty(rows_per_block, np.float32),
-        aligned_zeros(rows_per_block, LANES, np.float32),
-        aligned_zeros(capacity, LANES, np.float32),
+        by_slot[4],
+        np.zeros(block_rows, np.float32),
+        aligned_zeros(block_rows, LANES, np.float32),
     )
 
 
 def unmoor(anchor: Anchor) -> None:
     """Make the next evaluation exact, since the slots have changed."""
     anchor.scalars[_ERROR_RATE] = np.inf
-
-
-NO_ANCHOR = empty_anchor(0, 0, 0)

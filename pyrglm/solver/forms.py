@@ -6,16 +6,20 @@ import numpy as np
 
 from pyrglm.arrays import Floats
 from pyrglm.compiled.lanes import LANES
-from pyrglm.families.pointwise import GAUSSIAN
 from pyrglm.solver.working_set import WorkingSet
 from pyrglm.solver.workspace import Form
 
+_LARGEST_MATRIX = 6000  # columns
 _NANOSECONDS_PER_CALL = 2e8  # how long compiled code may run between reports of progress
 
 
 def choose_form(held: WorkingSet, sweeps: int) -> Form:
-    """The form for these slots. `sweeps` is how many the residual form took when last used."""
+    """The form for these slots. An iterative form last took `sweeps` for eight lambdas."""
     design = held.design
+    if held.groups is not None:
+        return "stored" if _storing_pays(held, sweeps) else "conjugate"
+    if not held.response.is_pointwise:
+        return "conjugate" if _conjugate_pays(held, sweeps) else "rough gram"
     if design.is_sparse and not (
         _sparse_gram_pays(held, held.size) or _factoring_pays(held, sweeps)
     ):
@@ -28,44 +32,82 @@ def choose_form(held: WorkingSet, sweeps: int) -> Form:
 
 
 def gram_form(held: WorkingSet) -> Form:
-    return "gram" if held.family.kind == GAUSSIAN and held.size <= 600 else "rough gram"
+    if held.groups is not None:
+        return "stored"
+    return "gram" if held.response.is_quadratic and held.size <= 600 else "rough gram"
+
+
+def refit_form(held: WorkingSet) -> Form:
+    return (
+        gram_form(held) if held.size < _LARGEST_MATRIX or held.has_gram("stored") else "conjugate"
+    )
+
+
+def _storing_pays(held: WorkingSet, products: int) -> bool:
+    """Whether the conjugate form is quicker on a stored Hessian, given its recent products."""
+    design, size = held.design, held.size
+    from_x = 1.2 * size * design.column_cost() + 2 * design.n
+    if held.has_gram("stored"):
+        lines = size / design.responses
+        if 0.12 * lines * size < from_x:
+            return True
+    elif 0.12 * size * size < 0.3 * from_x:
+        return True
+    # A factor rescues a badly conditioned problem.
+    factor = 0.02 * size**3 + 0.2 * size**2 * design.column_cost()
+    is_hard = products > 500 and products * from_x > 3 * factor
+    return size < _LARGEST_MATRIX and (
+        is_hard or (held.kind == "stored" and held.space.form.preconditioner.count[0] > 0)
+    )
+
+
+def _conjugate_pays(held: WorkingSet, products: int) -> bool:
+    """Whether products with x beat a factor, for a loss that has no residual or dual form."""
+    design, size = held.design, held.size
+    from_x = 1.2 * size * design.column_cost() + 4 * design.n
+    factor = 0.01 * size**3 + 0.15 * size**2 * design.column_cost()
+    by_factor = 30 * (0.15 * size**2 + from_x) + factor
+    is_ridge_like = held.has_ridge and size > 1.5 * design.n
+    if size > _LARGEST_MATRIX:
+        return True
+    if not (design.is_sparse or is_ridge_like or design.responses > 1):
+        return False
+    return (products or 150) * from_x < by_factor
 
 
 def _factoring_pays(held: WorkingSet, sweeps: int) -> bool:
     """Whether a factor would take eight lambdas sooner than so many sweeps have."""
     n, size = held.design.n, held.size
     columns, rank = size * held.design.column_cost(), min(size, 2 * n)
-    step = 0.15 * rank * (rank + size) + (
-        0 if held.family.kind == GAUSSIAN else 2 * columns + 4 * n
-    )
+    step = 0.15 * rank * (rank + size) + (0 if held.response.is_quadratic else 2 * columns + 4 * n)
     factor = 0.01 * rank**3 + min(0.1 * rank, 2 * columns / n + 4) * columns
     reluctance = 1.0 if held.kind == "residual" else 0.5  # going back and forth costs too
     return sweeps * (2.5 * columns + 6 * n) > reluctance * (30 * step + factor)
 
 
 def _sparse_gram_pays(held: WorkingSet, size: int) -> bool:
-    if held.family.kind != GAUSSIAN:
+    if not held.response.is_quadratic:
         return held.design.n <= 500 and size <= 100
     return size <= (100 + 4 * held.design.column_cost() if size == held.largest_size else 64)
 
 
-def screening_pays(held: WorkingSet, scores: Floats, last_kinks: Floats, most_nonzero: int) -> bool:
+def screening_pays(held: WorkingSet, scores: Floats, last_lambda: float, is_capped: bool) -> bool:
     """Whether screening is cheaper than holding every column from the start.
 
-    `last_kinks` are the lasso's thresholds at the last lambda, and `scores` the null model's.
+    `scores` are the null model's, and `is_capped` says that the model's size is limited.
     """
     design = held.design
-    n, p = design.n, design.p
-    if p <= 32 or (p <= 300 and n * p <= 60_000) or not held.has_lasso:
+    n, p = design.base.n, design.base.p
+    if design.p <= 32 or (design.p <= 300 and n * design.p <= 60_000) or not held.has_lasso:
         return False
-    if p > n or most_nonzero < p:
+    if p > n or is_capped:
         return True
-    if held.family.kind != GAUSSIAN and p > 150:
+    if not held.response.is_quadratic and design.p > 150:
         return True
     if design.is_sparse and not _sparse_gram_pays(held, held.largest_size):
         return True
     # A path that goes on until most columns are in gains little from screening.
-    return bool(2 * np.count_nonzero(np.abs(scores) > 3 * last_kinks) <= p)
+    return bool(2 * np.count_nonzero(np.abs(scores) > 3 * last_lambda * held.kinks) <= design.p)
 
 
 def span(held: WorkingSet) -> int:
@@ -75,7 +117,7 @@ def span(held: WorkingSet) -> int:
         # Where solving outweighs checking, check sooner: there is less to undo.
         is_heavy = 5 * held.size > design.p and held.size * design.n > 100_000
         return LANES // 2 if is_heavy and held.kind != "residual" else LANES
-    if held.kind == "residual" or (
+    if held.kind in ("residual", "conjugate") or (
         held.kind != "dual" and held.size > 1.5 * design.n and held.has_ridge
     ):
         return LANES

@@ -19,7 +19,7 @@ class Iterate(NamedTuple):
     face: Floats
     lam: Floats
     value: Floats  # of the loss
-    objective: Floats
+    last_value: Floats  # at beta
     violation: Floats  # the largest
     tolerance: Floats
     doubt: Floats  # how far rounding may have moved the gradient

@@ -1,7 +1,8 @@
 """The loss as a function of the working set's coefficients.
 
 `evaluate` fills in the loss and its gradient at the trial point of each lambda in flight.
-`cross` gives rows of the Hessian as it was at the last `freeze`.
+`cross` gives rows of the Hessian as it was at the last `freeze`. `multiply` and `fill_diagonal`
+use the Hessian at the last evaluation, without storing it.
 """
 
 import math
@@ -11,36 +12,30 @@ import numpy as np
 
 from pyrglm.arrays import Bools, Floats, Ints
 from pyrglm.compiled.jit import kernel, with_methods
-from pyrglm.compiled.lanes import LANES, frozen, get, put, store, total, zero_entry
+from pyrglm.compiled.lanes import LANES, get, store, total, zero_entry
 from pyrglm.compiled.vectors import assign, clear, dot
 from pyrglm.designs.columns import Columns
-from pyrglm.designs.lines import add_lines
 from pyrglm.designs.sparse_rows import NoRows, SparseRows
 from pyrglm.families.pointwise import Pointwise
-from pyrglm.solver.anchor import Anchor
+from pyrglm.solver.anchor import Anchor, NoAnchor
+from pyrglm.solver.hessian import cross_by_blocks, product_by_blocks
 from pyrglm.solver.iterate import Iterate
+from pyrglm.solver.matrices import Kronecker, Square
 
 
 @with_methods
 class GramLoss(NamedTuple):
     """A quadratic loss, held whole by its Gram matrix: x is not touched again."""
 
-    gram: Floats
+    gram: Square | Kronecker
     null_gradient: Floats
     null_value: float
     rounding: float  # in an entry of the matrix
-    picked: Ints  # scratch
-    coef: Floats  # scratch
 
     def evaluate(self, iterate: Iterate, size: int) -> None:
         beta, gradient = iterate.trial[0][:size], iterate.gradient[0][:size]
-        count = 0
-        for j in range(size):
-            put(self.picked, count, j)
-            put(self.coef, count, get(beta, j))
-            count += get(beta, j) != 0
         assign(gradient, self.null_gradient)
-        add_lines(frozen(self.gram), self.picked[:count], self.coef, 0, gradient)
+        self.gram.add_times(beta, gradient)
         change = (dot(beta, gradient) + dot(beta, self.null_gradient)) / 2
         iterate.value[0] = self.null_value + change
         iterate.doubt[0] = self.rounding * math.sqrt(dot(beta, beta))
@@ -52,6 +47,12 @@ class GramLoss(NamedTuple):
     def cross(self, slots: Ints, first_new: int, hessian: Floats) -> None:
         """The Gram matrix is the Hessian, and is complete."""
 
+    def multiply(self, vector: Floats, slots: Ints, out: Floats) -> None:
+        """Never called, since the Hessian is stored."""
+
+    def fill_diagonal(self, out: Floats) -> None:
+        """Likewise."""
+
     def costs(self, size: int, free: int) -> tuple[float, float]:
         """About how many nanoseconds an evaluation and a new Hessian take."""
         return 0.12 * size * free, 0.0
@@ -61,12 +62,12 @@ class GramLoss(NamedTuple):
 class RowLoss(NamedTuple):
     """Any family's loss, computed from the columns a block of rows at a time."""
 
-    columns: Columns
-    family: Pointwise
-    anchor: Anchor
+    columns: Any
+    family: Any
+    anchor: Anchor | NoAnchor
     rows: SparseRows | NoRows
     n: int
-    curvature: Floats  # of each row, at the last evaluation
+    curvature: Floats  # as the family describes it, at the last evaluation
     frozen_curvature: Floats
     counting: Ints
     column_cost: float
@@ -77,23 +78,20 @@ class RowLoss(NamedTuple):
     slot_lanes: Floats
 
     def evaluate(self, iterate: Iterate, size: int) -> None:
-        anchor, slots, has_anchor = self.anchor, self.counting[:size], len(self.anchor.eta) > 0
-        if has_anchor and anchor.evaluate_near(
-            self.family, iterate, slots, self.block, self.curvature
-        ):
+        anchor, slots = self.anchor, self.counting[:size]
+        if anchor.evaluate_near(self.family, iterate, slots, self.block, self.curvature):
             return
         beta, gradient, value = iterate.trial[0][:size], iterate.gradient[0][:size], 0.0
         clear(gradient)
         for start in range(0, self.n, len(self.block)):
-            whole = self.block[: len(self.curvature) - start]
+            whole = self.block[: (self.n - start + LANES - 1) & -LANES]
             eta = whole[: self.n - start]
             self.columns.predict(beta, start, eta)
             assign(anchor.eta[start : start + len(eta)], eta)
             value += total(self.family.differentiate(start, whole, self.curvature[start:]))
             assign(anchor.derivative[start : start + len(eta)], eta)
             self.columns.correlate(slots, start, eta, gradient)
-        if has_anchor:
-            anchor.moor(beta, gradient, self.curvature)
+        anchor.moor(beta, gradient, self.curvature)
         iterate.value[0], iterate.doubt[0], iterate.value_doubt[0] = value, 0.0, 0.0
 
     def freeze(self) -> bool:
@@ -113,18 +111,27 @@ class RowLoss(NamedTuple):
             known = slots[: first + LANES]
             sums = self.slot_lanes[: len(known)]
             clear(sums)
-            for start in range(0, self.n, len(self.block)):
-                weights = self.frozen_curvature[start : min(start + len(self.block), self.n)]
-                if len(self.anchor.eta):
-                    self.anchor.add_products(known, first, start, weights, sums)
-                else:
-                    weighted = self.block_lanes[: len(weights)]
-                    self.columns.weighted(known[first:], start, weights, weighted)
-                    self.columns.correlate(known, start, weighted, sums)
+            if not self.anchor.add_cross(self.family, self.frozen_curvature, known, first, sums):
+                cross_by_blocks(
+                    self.columns, self.family, self.frozen_curvature, known, first,
+                    self.n, self.block_lanes, sums,
+                )  # fmt: skip
             for t in range(len(known)):
                 for lane in range(len(known) - first):
                     j, k = get(known, t), get(known, first + lane)
                     hessian[j, k] = hessian[k, j] = sums[t, lane]
+
+    def multiply(self, vector: Floats, slots: Ints, out: Floats) -> None:
+        """out = (Hessian @ vector)[slots]."""
+        clear(out)
+        if not self.anchor.add_product(self.family, self.curvature, vector, slots, out):
+            product_by_blocks(
+                self.columns, self.family, self.curvature, vector, slots, self.n, self.block, out
+            )
+
+    def fill_diagonal(self, out: Floats) -> None:
+        """Roughly."""
+        self.columns.squares(self.curvature[: self.n], out)
 
     def costs(self, size: int, free: int) -> tuple[float, float]:
         evaluation = self.column_cost * (size + free) + 3.0 * self.n
@@ -134,7 +141,7 @@ class RowLoss(NamedTuple):
 
 @with_methods
 class LanesLoss(NamedTuple):
-    """Any family's loss for eight lambdas in each pass over the columns."""
+    """A pointwise family's loss for eight lambdas in each pass over the columns."""
 
     columns: Columns
     family: Pointwise
@@ -174,3 +181,13 @@ def extend_gram(loss: RowLoss, slots: Ints, first_new: int, gram: Floats) -> Non
 @kernel
 def differentiate_lanes(loss: LanesLoss, betas: Floats, size: int) -> None:
     loss.differentiate_at(betas, size)
+
+
+@kernel
+def differentiate_each(loss: RowLoss, betas: Floats, size: int, out: Floats) -> None:
+    """As `differentiate_lanes`, for a family that takes all rows at once."""
+    for lane in range(len(betas)):
+        loss.columns.predict(betas[lane][:size], 0, loss.block[: loss.n])
+        loss.family.differentiate(0, loss.block, loss.curvature)
+        for i in range(len(out)):
+            out[i, lane] = get(loss.block, i)

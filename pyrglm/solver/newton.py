@@ -6,7 +6,6 @@ from pyrglm.arrays import Floats
 from pyrglm.compiled.jit import inner, kernel
 from pyrglm.compiled.lanes import get, put
 from pyrglm.compiled.vectors import add_scaled, assign, dot, max_abs
-from pyrglm.penalties.elastic_net import ElasticNet
 from pyrglm.solver.extrapolation import best_degree, extrapolate
 from pyrglm.solver.iterate import SLOPE, VIOLATION, Iterate
 from pyrglm.solver.stopping import GOES_ON, NOT_CONVERGED, StopRule
@@ -53,7 +52,7 @@ def _backtrack(iterate: Iterate, lane: int, size: int, rise: float, give_up: boo
 
 @inner
 def _stand(
-    penalty: ElasticNet,
+    penalty: Any,
     iterate: Iterate,
     lane: int,
     size: int,
@@ -77,7 +76,7 @@ def _stand(
 def _newton(
     loss: Any,
     form: Any,
-    penalty: ElasticNet,
+    penalty: Any,
     iterate: Iterate,
     size: int,
     yardsticks: Floats,
@@ -93,15 +92,15 @@ def _newton(
         worse, better, excess = False, False, 0.0
         for lane in range(width):
             lam, trial = iterate.lam[lane], iterate.trial[lane][:size]
-            objective = iterate.value[lane] + lam * penalty.size(trial)
-            rise = objective - iterate.objective[lane]
+            rise = iterate.value[lane] - iterate.last_value[lane]
+            rise += penalty.rise(lam, iterate.beta[lane][:size], trial)
             noise = accuracy.value_noise + 2 * value_doubt + 1e-14 * dot(trial, trial)
             if not rise <= noise and cuts <= _MOST_CUTS:
                 _backtrack(iterate, lane, size, rise, cuts == _MOST_CUTS)
                 worse = True
                 continue
             better |= rise < -noise
-            iterate.objective[lane] = objective
+            iterate.last_value[lane] = iterate.value[lane]
             yardstick = yardsticks[min(lane, len(yardsticks) - 1)]  # spare lanes repeat the last
             _stand(penalty, iterate, lane, size, yardstick, accuracy)
             excess = max(
@@ -122,7 +121,7 @@ def _newton(
 def walk(
     loss: Any,
     form: Any,
-    penalty: ElasticNet,
+    penalty: Any,
     iterate: Iterate,
     solutions: Floats,
     gradients: Floats,
@@ -152,8 +151,7 @@ def walk(
             degree = min(degree, start - 1 - settled)
         for lane in range(width):
             k, trial = min(start + lane, end - 1), iterate.trial[lane][:size]
-            iterate.lam[lane] = lam = track.lambdas[k]
-            iterate.objective[lane] = track.values[start - 1] + lam * penalty.size(previous)
+            iterate.lam[lane], iterate.last_value[lane] = track.lambdas[k], track.values[start - 1]
             overshoot, at = iterate.beta[lane][:size], track.knots[k]
             extrapolate(track.knots, solutions, start - 1, min(degree, highest), at, trial)
             assign(overshoot, trial)

@@ -11,11 +11,12 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
-from pyrglm.arrays import Floats, max_abs
+from pyrglm.arrays import Floats, peak
 from pyrglm.designs import Design
 from pyrglm.designs.dense import DenseDesign
-from pyrglm.families.pointwise import GAUSSIAN, at_constant, pointwise
+from pyrglm.designs.stacked import StackedDesign
 from pyrglm.penalties.elastic_net import ElasticNet
+from pyrglm.penalties.groups import Groups
 from pyrglm.solver.path import Course, PathSolver, Solutions
 
 _JITTER = 1e-13
@@ -31,36 +32,46 @@ class Reduction(NamedTuple):
 
 def trace(solver: PathSolver, course: Course) -> Solutions | None:
     """The path by way of a narrow design, or None if that does not apply, pay or hold."""
-    design, held, penalty = solver.design, solver.held, solver.penalty
+    design, held, penalty, count = (
+        solver.design,
+        solver.held,
+        solver.penalty,
+        solver.design.responses,
+    )
     if held.has_lasso or (reduction := _reduce(solver, course)) is None:
         return None
-    unpenalized, x, width = held.columns[held.first : held.size], reduction.x, reduction.x.shape[1]
+    unpenalized, x = np.sort(held.columns[held.first : held.size]), reduction.x
+    width = count * x.shape[1]
     if len(unpenalized):
-        ones = np.ones(design.p)
-        x = np.hstack((x, cast(DenseDesign, design).block(np.arange(design.n), unpenalized, ones)))
-    narrow = DenseDesign(x, design.weights, design.centered)
+        base, variables = cast(DenseDesign, design.base), unpenalized[::count] // count
+        x = np.hstack((x, base.block(np.arange(base.n), variables, np.ones(base.p))))
+    stored = DenseDesign(x, design.weights, design.centered)
+    narrow, groups = stored if count == 1 else StackedDesign(stored, count, True), None
+    if count > 1:
+        groups = Groups(count * np.arange(stored.p + 1), np.zeros(stored.p))
     l2, upper = narrow.factor**2, np.where(narrow.scale > 0, np.inf, 0.0)
     lower = -upper
     l2[width:], lower[width:], upper[width:] = (row[unpenalized] for row in penalty[1:])
     narrow_penalty = ElasticNet(np.zeros(narrow.p), l2, lower, upper)
     # A violation in the narrow problem is at most half this many times larger in the wide one.
-    spread = 2 * max(1.0, math.sqrt(penalty.l2.max() * (narrow.scale[:width] ** 2).sum()))
-    solved = PathSolver(narrow, solver.response, narrow_penalty, len(course.lambdas)).trace(
+    spread = 2 * max(1.0, math.sqrt(penalty.l2.max() * (narrow.scale[:width:count] ** 2).sum()))
+    solved = PathSolver(narrow, solver.response, narrow_penalty, groups, len(course.lambdas)).trace(
         course._replace(
-            yardsticks=course.yardsticks / spread,
-            rule=course.rule._replace(most_nonzero=narrow.p),
-            most_ever=narrow.p,
+            yardsticks=course.yardsticks / spread, rule=course.rule._replace(most_nonzero=narrow.p)
         )
     )
-    on_x = np.zeros((len(solved.beta), narrow.p))
+    length = len(solved.beta)
+    on_x = np.zeros((length, narrow.p))
     on_x[:, solved.columns] = solved.beta * narrow.factor[solved.columns]
-    beta = reduction.expand(on_x[:, :width])
+    by_response = on_x.reshape(length, stored.p, count).swapaxes(1, 2).reshape(-1, stored.p)
+    beta = reduction.expand(by_response[:, : width // count])
+    beta = beta.reshape(length, count, design.base.p).swapaxes(1, 2).reshape(length, design.p)
     beta[:, unpenalized] = np.clip(on_x[:, width:], lower[width:], upper[width:])
-    intercepts, violations = solved.intercepts - on_x @ narrow.center, solved.violations * spread
+    intercepts = solved.intercepts - (by_response @ stored.center).reshape(solved.intercepts.shape)
+    violations = solved.violations * spread
     # The last lambda is the hardest for the reduction, and uneven ridge weights loosen the bound.
-    count = len(beta)
-    allowed = max(course.tolerance, 1e-6) * course.yardsticks[:count]
-    for k in ((violations[:count] > allowed) | (np.arange(count) == count - 1)).nonzero()[0]:
+    allowed = max(course.tolerance, 1e-6) * course.yardsticks[:length]
+    for k in ((violations[:length] > allowed) | (np.arange(length) == length - 1)).nonzero()[0]:
         measured = _violation(solver, course.lambdas[k], intercepts[k], beta[k])
         if measured > allowed[k]:
             return None
@@ -69,27 +80,30 @@ def trace(solver: PathSolver, course: Course) -> Solutions | None:
     return solved._replace(columns=every, beta=beta, intercepts=intercepts, violations=violations)
 
 
-def _violation(solver: PathSolver, lam: float, intercept: float, beta: Floats) -> float:
+def _violation(solver: PathSolver, lam: float, intercepts: Floats, beta: Floats) -> float:
     """The largest violation among the penalised columns, from the data."""
-    design, (kind, y, offset) = solver.design, solver.response
-    eta = design.predict(beta) + (0.0 if offset is None else offset)
-    derivative = at_constant(pointwise(kind, y, design.weights, eta), intercept)[1]
-    slopes = design.scores(derivative[: design.n]) + lam * solver.penalty.l2 * beta
-    return max_abs(slopes[solver.held.outside])
+    design, response = solver.design, solver.response
+    eta = response._replace(intercepts=np.atleast_1d(intercepts - response.means)).null_predictor()
+    eta[: design.n] += design.predict(beta)
+    response.differentiate(eta)
+    slopes = design.scores(eta[: design.n]) + lam * solver.penalty.l2 * beta
+    return peak(slopes[solver.held.outside]) * (
+        1 if solver.groups is None else design.responses**0.5
+    )
 
 
 def _reduce(solver: PathSolver, course: Course) -> Reduction | None:
-    design, held, (_, l2, lower, upper) = solver.design, solver.held, solver.penalty
-    n, p, outside = design.n, design.p, held.outside
-    if min(course.most_ever, course.rule.most_nonzero) < p or course.lambdas[-1] <= 0:
+    design, held, (_, l2, lower, upper) = solver.design.base, solver.held, solver.penalty
+    n, p, outside, count = design.n, design.p, held.outside, solver.design.responses
+    if course.censor is not None or course.rule.most_nonzero < len(l2) or course.lambdas[-1] <= 0:
         return None
     if np.isfinite(lower[outside]).any() or np.isfinite(upper[outside]).any():
         return None
-    l2, lam = l2 * outside, course.lambdas[-1]
-    if solver.response.kind == GAUSSIAN and held.size == 0 and (p > 300 or p > 2 * n):
-        last_gradient = np.abs(solver.scores[outside]).max() * min(1.0, lam * l2.max() + 1e-4)
+    l2, lam, scores = (l2 * outside)[::count], course.lambdas[-1], solver.null.scores
+    if solver.response.is_quadratic and count == 1 and held.size == 0 and (p > 300 or p > 2 * n):
+        last_gradient = np.abs(scores[outside]).max() * min(1.0, lam * l2.max() + 1e-4)
         goal = 0.3 * course.tolerance * min(course.yardsticks[-1], last_gradient)
-        if reduction := _krylov_space(design, l2, solver.scores, lam, goal):
+        if reduction := _krylov_space(design, l2, scores, lam, goal):
             return reduction
     return _row_space(design, l2) if isinstance(design, DenseDesign) and p > 1.5 * n else None
 

@@ -12,10 +12,11 @@ import numpy as np
 from pyrglm.arrays import Bools, Floats, Ints, Singles
 from pyrglm.compiled.jit import kernel
 from pyrglm.compiled.lanes import LANES, get, larger, largest, put, zero_entry
-from pyrglm.compiled.vectors import aligned_zeros, dot
+from pyrglm.compiled.vectors import aligned_zeros, dot, summed
 from pyrglm.designs import Design
 from pyrglm.designs.dense import DenseDesign
 from pyrglm.designs.sketch import Sketch
+from pyrglm.solver.group_scores import GroupScores
 
 _BASIS = 4
 _ERROR, _LAMBDA = _BASIS, _BASIS + 1
@@ -25,14 +26,12 @@ _FEWEST_BATCHES = 4
 
 @kernel
 def _standardize(
-    products: Floats, columns: Ints, residuals: Floats, factor: Floats, shift: Floats, out: Floats
+    products: Floats, columns: Ints, residuals: Floats, scaling: Floats, stride: int, out: Floats
 ) -> None:
-    total = zero_entry(residuals)
-    for i in range(len(residuals)):
-        total += get(residuals, i)
+    total, factor, shift = summed(residuals), scaling[0], scaling[1]
     for t in range(len(columns)):
         j = get(columns, t)
-        put(out, j, get(products, t) * get(factor, j) + total * get(shift, j))
+        put(out, j * stride, get(products, t) * get(factor, j) + total * get(shift, j))
 
 
 @kernel
@@ -73,57 +72,94 @@ def _project(
 
 @kernel
 def _estimate(
-    known: Singles, terms: Floats, l1: Floats, outside: Bools, out: Floats, doubtful: Ints
+    known: Singles,
+    terms: Floats,
+    l1: Floats,
+    outside: Bools,
+    stride: int,
+    out: Floats,
+    doubtful: Ints,
 ) -> int:
     count, error, lam = 0, get(terms, _ERROR), get(terms, _LAMBDA)
-    for j in range(len(out)):
+    for j in range(known.shape[1]):
         score = zero_entry(out)
         for k in range(_BASIS):
             score += get(terms, k) * known[k, j]
-        put(out, j, score)
+        put(out, j * stride, score)
         put(doubtful, count, j)
-        count += outside[j] & (largest(larger(score, 0.0 - score) + error - lam * l1[j]) > 0)
+        excess = larger(score, 0.0 - score) + error - lam * get(l1, j * stride)
+        count += get(outside, j * stride) & (largest(excess) > 0)
     return count
+
+
+class _Span:
+    """A few unit vectors near one response's recent residuals, and their products with x."""
+
+    def __init__(self, sketch: Sketch, design: DenseDesign) -> None:
+        self._sketch, self._row, self.needs_two = sketch, 0, True
+        self._basis = np.zeros((_BASIS, design.n))
+        self.known = np.zeros((_BASIS, design.p), np.float32)
+        self._inverse_root = ((design.weights > 0) / np.sqrt(design.weights + 1e-300))[:, None]
+
+    def fit(self, derivatives: Floats, lambdas: Floats) -> Floats:
+        """The residuals' coefficients, a bound on the error of each score, and the lambdas."""
+        residuals, terms = derivatives * self._inverse_root, np.empty((_BASIS + 2, LANES))
+        terms[_LAMBDA], sketch, last = 1e150, self._sketch, len(lambdas) - 1
+        terms[_LAMBDA, : len(lambdas)] = lambdas
+        for lane in (last // 2, last) if self.needs_two else (last,):
+            vector, row = residuals[:, lane], self._row
+            np.divide(vector, math.sqrt(vector @ vector) + 1e-300, out=self._basis[row])
+            sketch.products(self._basis[row], self.known[row])
+            self._row = (row + 1) % _BASIS
+        _project(self._basis, residuals, sketch.error, sketch.rounding, np.empty((4, 4)), terms)
+        return terms
 
 
 class Scorer:
     """Z.T @ derivatives by lanes: exact wherever a column outside could be a violator."""
 
-    def __init__(self, design: Design, l1: Floats, path_length: int) -> None:
-        self._design, self._l1, self._all = design, l1, np.arange(design.p)
-        self._sketch, n, p = None, design.n, design.p
-        pays = n * p >= _FEWEST_ENTRIES and p > n and path_length > _FEWEST_BATCHES * LANES
-        if isinstance(design, DenseDesign) and design.centered and pays and design.affords_sketch():
-            self._sketch, self._out = Sketch(design), aligned_zeros(p, LANES)
-            self._basis, self._known = np.zeros((_BASIS, n)), np.zeros((_BASIS, p), np.float32)
-            self._inverse_root = ((design.weights > 0) / np.sqrt(design.weights + 1e-300))[:, None]
+    def __init__(
+        self, design: Design, l1: Floats, units: GroupScores | None, path_length: int
+    ) -> None:
+        base, n, p = design.base, design.base.n, design.base.p
+        self._design, self._l1, self._units, self._all = design, l1, units, np.arange(p)
+        self._scaling, self._out = (
+            np.array((base.factor, base.shift)),
+            aligned_zeros(design.p, LANES),
+        )
+        self._spans: list[_Span] = []
+        pays = n * design.p >= _FEWEST_ENTRIES and p > n and path_length > _FEWEST_BATCHES * LANES
+        if isinstance(base, DenseDesign) and base.centered and pays and base.affords_sketch():
+            sketch = Sketch(base)
+            self._spans = [_Span(sketch, base) for _ in range(design.responses)]
             # Past this many columns in doubt, scoring them all is quicker.
-            self._most_in_doubt, self._row = (0.15 if design.by_row else 0.9) * p, 0
-            self._needs_two = True
+            self._most_in_doubt = (0.15 if base.by_row else 0.9) * p
 
     def __call__(self, derivatives: Floats, lambdas: Floats, outside: Bools) -> Floats:
-        design, doubtful = self._design, None
-        if self._sketch is not None:
-            doubtful = self._in_doubt(self._sketch, derivatives, lambdas, outside)
-            doubtful = doubtful if len(doubtful) <= self._most_in_doubt else None
-        products = design.lane_products(derivatives, doubtful)
-        columns, out = (self._all, products) if doubtful is None else (doubtful, self._out)
-        _standardize(products, columns, derivatives, design.factor, design.shift, out)
-        return out
+        base, blocks = self._design.base, self._design.blocks(derivatives)
+        doubts = self._in_doubt(blocks, lambdas, outside) if self._spans else None
+        for k, block in enumerate(blocks):
+            few = doubts[k] if doubts and len(doubts[k]) <= self._most_in_doubt else None
+            columns = self._all if few is None else few
+            products = base.lane_products(block, few)
+            _standardize(products, columns, block, self._scaling, len(blocks), self._out[k:])
+        return self._out
 
-    def _in_doubt(
-        self, sketch: Sketch, derivatives: Floats, lambdas: Floats, outside: Bools
-    ) -> Ints:
-        residuals, terms = derivatives * self._inverse_root, np.empty((_BASIS + 2, LANES))
-        terms[_LAMBDA], doubtful = 1e150, np.empty(len(outside), np.int64)
-        terms[_LAMBDA, : len(lambdas)] = lambdas
-        last = len(lambdas) - 1
-        for lane in (last // 2, last) if self._needs_two else (last,):
-            vector, row = residuals[:, lane], self._row
-            np.divide(vector, math.sqrt(vector @ vector) + 1e-300, out=self._basis[row])
-            sketch.products(self._basis[row], self._known[row])
-            self._row = (row + 1) % _BASIS
-        _project(self._basis, residuals, sketch.error, sketch.rounding, np.empty((4, 4)), terms)
-        count = _estimate(self._known, terms, self._l1, outside, self._out, doubtful)
-        self._needs_two = count > self._most_in_doubt / (16 if self._needs_two else 6)
-        return doubtful[:count]
+    def _in_doubt(self, blocks: list[Floats], lambdas: Floats, outside: Bools) -> list[Ints]:
+        """Estimate every score, and name for each response the columns that need an exact one."""
+        stride, doubts, errors = len(blocks), [], np.empty((len(blocks), LANES))
+        for k, span in enumerate(self._spans):
+            terms, doubtful = span.fit(blocks[k], lambdas), np.empty_like(self._all)
+            count = _estimate(
+                span.known, terms, self._l1[k:], outside[k:], stride, self._out[k:], doubtful
+            )
+            errors[k] = terms[_ERROR]
+            doubts.append(doubtful[:count])
+        if (units := self._units) is not None:
+            pulls = units(self._out, lambdas, errors)[:, : len(lambdas)]
+            is_near = (pulls > np.outer(units.penalty.l1, lambdas)).any(axis=1)
+            groups = (is_near & outside[units.firsts]).nonzero()[0]
+            doubts = [units.columns_of(groups)[::stride] // stride] * stride
+        for span, doubtful in zip(self._spans, doubts, strict=True):
+            span.needs_two = len(doubtful) > self._most_in_doubt / (16 if span.needs_two else 6)
+        return doubts

@@ -6,6 +6,7 @@ from pyrglm.arrays import Bools, Floats, Ints
 from pyrglm.compiled.jit import kernel
 from pyrglm.compiled.lanes import LANES, get, larger, largest, put, zero_entry
 from pyrglm.penalties.elastic_net import ElasticNet
+from pyrglm.solver.group_scores import GroupScores
 from pyrglm.solver.score_bounds import Scorer
 from pyrglm.solver.working_set import WorkingSet
 
@@ -72,33 +73,37 @@ class Screen:
     def __init__(self, held: WorkingSet, penalty: ElasticNet, lambdas: Floats) -> None:
         self._held, self._penalty, self._lambdas = held, penalty, lambdas
         self._priority: Floats | None = None
+        self._units = None if held.groups is None else GroupScores(penalty, held.groups)
 
     def start(self, scores: Floats) -> None:
         """Take first priorities from the scores of the null model."""
-        l1, _, lower, upper = self._penalty
-        pull = np.maximum(scores * (lower < 0), -scores * (upper > 0))
-        self._priority = pull / np.maximum(l1 * self._lambdas[:LANES][-1], 1e-150)
+        lam, (l1, _, lower, upper) = self._lambdas[:LANES][-1], self._penalty
+        if self._units is None:
+            pull = np.maximum(scores * (lower < 0), -scores * (upper > 0))
+        else:
+            pull = self._units(scores[:, None].repeat(LANES, axis=1), np.array([lam]))[:, 0]
+            l1 = self._units.penalty.l1
+        self._priority = pull / np.maximum(l1 * lam, 1e-150)
         design, is_long = self._held.design, len(self._lambdas) > 4 * LANES
         if design.p <= 4 * design.n and is_long and self._held.kind is None:
             design.expect_most_columns()
-        self._scorer = Scorer(design, l1, len(self._lambdas))
+        self._scorer = Scorer(design, self._penalty.l1, self._units, len(self._lambdas))
 
     def check(self, first: int, end: int, slack: float) -> int:
         """The entry from which these solutions, up to eight, fail to hold over all columns."""
         held, lambdas, count = self._held, self._lambdas[first - 1 :], end - first
         scores = self._scorer(held.derivatives(first, end), lambdas[:count], held.outside)
         horizon = min(2 * count - 2, LANES) if count > 2 else LANES
-        self._priority, by_lane = np.empty(len(scores)), np.empty((2, LANES))
+        pulls, penalty, outside = scores, self._penalty, held.outside
+        if (units := self._units) is not None:
+            pulls, penalty, outside = (
+                units(scores, lambdas[:count]),
+                units.penalty,
+                outside[units.firsts],
+            )
+        self._priority, by_lane = np.empty(len(pulls)), np.empty((2, LANES))
         good = first + _screen(
-            scores,
-            self._penalty,
-            held.outside,
-            lambdas,
-            count,
-            horizon,
-            slack,
-            by_lane,
-            self._priority,
+            pulls, penalty, outside, lambdas, count, horizon, slack, by_lane, self._priority
         )
         held.note_check(first, good, end, scores)
         return good
@@ -109,6 +114,8 @@ class Screen:
         if priority is None or held.complete:
             return held.candidates
         used, is_sparse = held.used_columns(), held.design.is_sparse
+        if self._units is not None:
+            return self._whole_groups(self._units, priority)
         priority[used] = 0.0
         near = (priority > 0.3).nonzero()[0]
         ranks = priority[near]
@@ -121,3 +128,19 @@ class Screen:
         if max(len(near) + len(used), held.size) >= (0.6 if is_sparse else 0.8) * held.largest_size:
             return held.candidates
         return near if len(near) or held.size else held.candidates[:1]
+
+    def _whole_groups(self, units: GroupScores, priority: Floats) -> Ints:
+        """Groups stay once they are held, so there are fewer spare ones."""
+        held = self._held
+        near = ((priority > 0.3) & held.outside[units.firsts]).nonzero()[0]
+        near = near[(-priority[near]).argsort()]
+        likely, widths = np.count_nonzero(priority[near] >= 1), units.sizes[near].cumsum()
+        count = min(likely + likely // 4 + 2, 2 + widths.searchsorted(200 + held.size))
+        columns = units.columns_of(np.sort(near[:count]))
+        if len(columns) + held.size >= 0.8 * held.largest_size:
+            return held.candidates
+        return (
+            columns
+            if len(columns) or held.size
+            else units.columns_of(held.outside[units.firsts].nonzero()[0][:1])
+        )

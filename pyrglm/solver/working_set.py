@@ -7,17 +7,19 @@ import numpy as np
 
 from pyrglm.arrays import Floats, Ints
 from pyrglm.designs import Design
-from pyrglm.families.pointwise import Pointwise
+from pyrglm.families.response import Response
 from pyrglm.penalties.elastic_net import ElasticNet
-from pyrglm.solver.workspace import Form, Workspace, is_quadratic
+from pyrglm.penalties.groups import Groups
+from pyrglm.solver.workspace import CONJUGATE_FORMS, GROUP_SIZE, Form, Workspace
 
-_INTERCEPT = np.array([0.0, 1.0, 0.0, 0.0, -np.inf, np.inf, 0.0])
+_INTERCEPT = np.array([0.0, 1.0, 0.0, 0.0, -np.inf, np.inf, 0.0, 0.0, 1.0])
 
 
 class WorkingSet:
-    """Slots that hold columns. Slot 0 is the intercept, if the solver fits one.
+    """Slots that hold columns. The first are the intercepts, if the solver fits any.
 
-    A column that has been non-zero keeps its slot; others give way to likelier ones.
+    A column that has been non-zero keeps its slot; others give way to likelier ones. Groups come
+    whole, into adjacent slots, and stay.
     """
 
     space: Workspace
@@ -25,26 +27,32 @@ class WorkingSet:
     def __init__(
         self,
         design: Design,
-        family: Pointwise,
+        response: Response,
         penalty: ElasticNet,
+        groups: Groups | None,
         null_value: float,
         null_scores: Floats,
-        intercept: float | None,
         path_length: int,
     ) -> None:
-        self.design, self.family, self._null_value = design, family, null_value
-        self._by_column = np.array((design.factor, design.shift, *penalty, null_scores))
-        self.outside = penalty.lower < penalty.upper
-        self.first = self.size = int(intercept is not None)
+        self.design, self.response, self.groups = design, response, groups
+        rows = [design.factor, design.shift, *penalty, null_scores]
+        self.outside, self.kinks = penalty.lower < penalty.upper, penalty.l1
+        if groups is not None:
+            sizes = np.diff(groups.bounds)
+            rows += [groups.weights.repeat(sizes), sizes.repeat(sizes)]
+            self.outside = np.logical_or.reduceat(self.outside, groups.bounds[:-1]).repeat(sizes)
+            self.kinks = penalty.l1 + rows[-2]
+        self._by_column, self._null_value = np.array(rows), null_value
+        self.first = self.size = len(response.intercepts)
         self.candidates = self.outside.nonzero()[0]
         self.largest_size = self.first + len(self.candidates)
         self.kind: Form | None = None
-        self.columns = np.zeros(self.first, np.int64)
-        self.used = self.kept = self.columns == 0  # by any solution, and by a final one
+        self.columns = np.arange(self.first)
+        self.used = self.kept = self.columns >= 0  # by any solution, and by a final one
         self.solutions = np.zeros((path_length + 1, self.first))
-        self.solutions[0] = intercept or 0.0
+        self.solutions[0] = response.intercepts
         self.gradients = self.solutions
-        self.has_lasso, self.has_ridge = np.count_nonzero(penalty.l1), np.count_nonzero(penalty.l2)
+        self.has_lasso, self.has_ridge = np.count_nonzero(self.kinks), np.count_nonzero(penalty.l2)
         # Solutions before `solved` are final. Gradients from `settled` on cover all the slots.
         self.solved = self.settled = self.attempted = 1
         self._scores: tuple[int, Floats] | None = None
@@ -52,6 +60,11 @@ class WorkingSet:
     @property
     def complete(self) -> bool:
         return bool(self.size == self.largest_size)
+
+    def has_gram(self, kind: Form) -> bool:
+        """Whether a Gram matrix holds the whole loss in this form."""
+        is_whole = self.design.responses == 1 or self.complete
+        return self.response.is_quadratic and is_whole and kind in ("gram", "rough gram", "stored")
 
     def used_columns(self) -> Ints:
         return self.columns[self.first : self.size][self.used[self.first : self.size]]
@@ -67,17 +80,12 @@ class WorkingSet:
         self.used = self.kept | np.logical_or.reduce(self.solutions[good : self.attempted], axis=0)
         self._scores = first, scores
 
-    def end_within(self, most_ever: int, end: int) -> int:
-        """The entry before which at most so many columns have ever been non-zero."""
-        ever = np.logical_or.accumulate(self.solutions[1:end, self.first :] != 0, axis=0)
-        return 1 + int(np.count_nonzero(ever.sum(axis=1) <= most_ever))
-
     def hold(self, wanted: Ints, may_evict: bool, choose_form: Callable[[], Form]) -> None:
         """Bring the wanted columns in, in the form chosen for them."""
         new = wanted[self.outside[wanted]]
         old_size, self.size = self.size, self.size + len(new)
         slots = np.arange(old_size, self.size)
-        if may_evict and len(new):
+        if may_evict and len(new) and self.groups is None:
             spare = self._spare_slots(wanted, old_size)[: len(new)]
             self.outside[self.columns[spare]] = True
             self.size -= len(spare)
@@ -111,13 +119,13 @@ class WorkingSet:
         keep = np.zeros(self.design.p, np.bool_)
         keep[wanted] = True
         held = keep[self.columns[:size]] | self.used[:size]
-        if self.kind != "residual":
+        if self.kind != "residual" and self.kind not in CONJUGATE_FORMS:
             held |= self.space.form.free[:size]
         return (~held).nonzero()[0]
 
     def _grow(self, old_size: int) -> None:
         # Pages that are never touched cost nothing, so start with room for the likely end.
-        likely = min(3 * self.design.n // 2 + 100, 1500)
+        likely = min(3 * self.design.n // 2 + 100, 1500) * (1 if self.groups is None else 2)
         capacity = min(max(3 * self.size // 2, likely), self.largest_size)
         self.columns = _widened(self.columns, old_size, capacity)
         self.used = self.kept = _widened(self.kept, old_size, capacity)
@@ -132,11 +140,12 @@ class WorkingSet:
         self.gradients = np.empty((0, 0) if kind == "residual" else self.solutions.shape)
         table = self._by_column.take(self.columns, axis=1)
         if self.first:
-            table[:, 0] = _INTERCEPT
+            table[:, : self.first] = _INTERCEPT[: len(table), None]
+            table[GROUP_SIZE:, : self.first] = self.first
         slots, gram, needs_columns = np.arange(self.size), None, True
         fresh = slots if old_gram is None else new_slots
-        if is_quadratic(self.family, kind):
-            if self.complete and 3 * len(fresh) > 2 * self.size:
+        if self.has_gram(kind):
+            if self.complete and (3 * len(fresh) > 2 * self.size or self.design.responses > 1):
                 gram, needs_columns = self.design.gram(columns), False
             elif old_gram is not None and len(old_gram) == capacity:
                 gram, needs_columns = old_gram, not self.complete or len(fresh) > 0
@@ -144,9 +153,7 @@ class WorkingSet:
                 gram = np.zeros((capacity, capacity))
                 if old_gram is not None:
                     gram[: len(old_gram), : len(old_gram)] = old_gram
-        self.space = Workspace(
-            self.design, self.family, self._null_value, kind, self.first, table, gram
-        )
+        self.space = Workspace(self.design, self.response, self._null_value, kind, table, gram)
         if needs_columns:
             self.space.fill(slots, columns, self.size, fresh)
 

@@ -6,37 +6,49 @@ from typing import Any, Literal, cast
 import numpy as np
 
 from pyrglm.arrays import Floats, Ints
-from pyrglm.compiled.lanes import LANES
+from pyrglm.compiled.lanes import LANES, padded
 from pyrglm.compiled.vectors import aligned_zeros
 from pyrglm.designs import Design
-from pyrglm.designs.columns import Columns, copy_singles
+from pyrglm.designs.columns import copy_singles
 from pyrglm.designs.sparse import SparseDesign
 from pyrglm.designs.sparse_rows import NoRows
-from pyrglm.families.pointwise import GAUSSIAN, POISSON, Pointwise, padded
+from pyrglm.families.response import Response
 from pyrglm.penalties.elastic_net import ElasticNet
+from pyrglm.penalties.groups import GroupPenalty
 from pyrglm.solver.active_set import active_set_form
-from pyrglm.solver.anchor import NO_ANCHOR, empty_anchor, unmoor
+from pyrglm.solver.anchor import Anchor, NoAnchor, empty_anchor, unmoor
+from pyrglm.solver.conjugate_form import conjugate_form
 from pyrglm.solver.dual_system import dual_system
 from pyrglm.solver.gram_system import forget, gram_system
 from pyrglm.solver.iterate import empty_iterate
-from pyrglm.solver.losses import GramLoss, LanesLoss, RowLoss, differentiate_lanes, extend_gram
+from pyrglm.solver.losses import (
+    GramLoss,
+    LanesLoss,
+    RowLoss,
+    differentiate_each,
+    differentiate_lanes,
+    extend_gram,
+)
+from pyrglm.solver.matrices import stored_matrix
 from pyrglm.solver.residual_form import order_slots, residual_form
 
 # "rough gram" keeps its Hessian and its factor in single precision. "careful gram" takes every
 # gradient from x in double precision. "fine gram" does too, and factors matrices that are all but
-# singular, at the price of failing on those that are.
-Form = Literal["gram", "rough gram", "careful gram", "fine gram", "dual", "residual"]
-_JITTERS = {"gram": 1e-11, "rough gram": 1e-6, "careful gram": 1e-11, "fine gram": 2e-15}
+# singular, at the price of failing on those that are. The "stored" forms are the conjugate form
+# on a stored Hessian, in the same three grades.
+Form = Literal[
+    "gram", "rough gram", "careful gram", "fine gram", "dual", "residual",
+    "conjugate", "stored", "careful stored", "fine stored",
+]  # fmt: skip
+GRAM_FORMS = {"gram": 1e-11, "rough gram": 1e-6, "careful gram": 1e-11, "fine gram": 2e-15}
+CONJUGATE_FORMS = {"conjugate": 1e-9, "stored": 1e-9, "careful stored": 1e-11, "fine stored": 2e-15}
 
-# The rows of a table with one column per slot, or per column of x.
-FACTOR, SHIFT, L1, L2, LOWER, UPPER, NULL_GRADIENT = range(7)
+# The rows of a table with one column per slot, or per column of x. The last two are for groups.
+FACTOR, SHIFT, L1, L2, LOWER, UPPER, NULL_GRADIENT, GROUP_WEIGHT, GROUP_SIZE = range(9)
 
 _FEWEST_ROWS_FOR_SINGLES = 150
-
-
-def is_quadratic(family: Pointwise, kind: Form) -> bool:
-    """Whether a Gram matrix holds the whole loss."""
-    return family.kind == GAUSSIAN and kind in ("gram", "rough gram")
+_NO_MATRIX, _NO_GROUPS = np.empty((0, 0)), np.empty((2, 0))
+_idle_anchors: dict[int, Anchor] = {}
 
 
 class Workspace:
@@ -47,58 +59,81 @@ class Workspace:
 
     loss: Any
     form: Any
+    penalty: Any
 
     def __init__(
         self,
         design: Design,
-        family: Pointwise,
+        response: Response,
         null_value: float,
         kind: Form,
-        first: int,
         table: Floats,
         gram: Floats | None,
     ) -> None:
-        self.design, self.family, self.kind = design, family, kind
-        self.table, self.gram = table, gram
+        self.design, self.response, self.kind = design, response, kind
+        self.table, self.gram, self._first = table, gram, len(response.intercepts)
         self.capacity = capacity = table.shape[1]
         self.penalty = ElasticNet(table[L1], table[L2], table[LOWER], table[UPPER])
         self.iterate = empty_iterate(LANES if kind == "residual" else 1, capacity)
         if kind == "residual":
-            self.loss, is_gaussian = self._lanes_loss, family.kind == GAUSSIAN
-            self.form = residual_form(cast(SparseDesign, design), is_gaussian, first, capacity)
+            self.loss, sparse = self._lanes_loss, cast(SparseDesign, design)
+            self.form = residual_form(sparse, response.is_quadratic, self._first, capacity)
             return
         if gram is None:
             self.loss = self._row_loss
         else:
-            rounding = design.gram_rounding()
-            scratch = np.empty(capacity, np.int64), np.empty(capacity)
-            self.loss = GramLoss(gram, table[NULL_GRADIENT], null_value, rounding, *scratch)
-        if kind == "dual":
-            curvature = float(family.weights @ family.y) if family.kind == POISSON else 1.0
-            system: Any = dual_system(design.n, table[L2], curvature)
+            matrix = stored_matrix(gram, design.responses)
+            self.loss = GramLoss(matrix, table[NULL_GRADIENT], null_value, design.gram_rounding())
+        if kind in CONJUGATE_FORMS:
+            groups = table[GROUP_WEIGHT:] if len(table) > GROUP_WEIGHT else _NO_GROUPS
+            self.penalty = GroupPenalty(self.penalty, *groups, np.empty(capacity))
+            if gram is None:
+                is_stored = kind != "conjugate"
+                matrix = stored_matrix(np.zeros((capacity, capacity)) if is_stored else _NO_MATRIX)
+            together = design.responses if groups.size else 1
+            self.form = conjugate_form(matrix, capacity, together, CONJUGATE_FORMS[kind])
+        elif kind == "dual":
+            curvature = response.differentiate(response.null_predictor())[1]
+            self.form = active_set_form(dual_system(design.n, table[L2], curvature), capacity)
         else:
-            system = gram_system(capacity, gram, _JITTERS[kind])
-        self.form = active_set_form(system, capacity)
+            self.form = active_set_form(gram_system(capacity, gram, GRAM_FORMS[kind]), capacity)
 
     def fill(self, slots: Ints, columns: Ints, size: int, fresh: Ints) -> None:
         """Put columns into slots, of `size` in all. Those in `fresh` are new to the Gram matrix."""
-        self._columns.lines[slots] = self.design.place(self._columns.storage, slots, columns)
+        design, held = self.design, self._columns
+        rooms = design.rooms_of(slots, columns, self.capacity)
+        if design.responses > 1:
+            held.response[slots] = columns % design.responses
+        held.lines[slots] = lines = design.place(held.storage, rooms, columns)
         if self.kind == "residual":
-            order_slots(self.form, self._columns.lines[:size])
+            order_slots(self.form, held.lines[:size])
         elif self.gram is not None:
             is_fresh = np.zeros(size, np.bool_)
             is_fresh[fresh] = True
-            extend_gram(
-                self._row_loss, is_fresh.argsort(kind="stable"), size - len(fresh), self.gram
-            )
+            order = is_fresh.argsort(kind="stable")
+            extend_gram(self._row_loss, order, size - len(fresh), self.gram)
         else:
-            if self.kind != "dual":
+            if self.kind in GRAM_FORMS:
                 forget(self.form.system, slots)
-            if isinstance(self.design, SparseDesign) and self.kind != "dual":
-                self._sum_by_rows(self.design, size)
-            elif (anchor := self._row_loss.anchor) is not NO_ANCHOR:
-                copy_singles(self._columns, slots, anchor.eta, anchor.columns)
-                unmoor(anchor)
+            has_hessian = self.kind not in ("dual", "conjugate") and self.response.is_pointwise
+            if has_hessian and isinstance(design, SparseDesign):
+                self._sum_by_rows(design, size)
+            if len((anchor := self._row_loss.anchor).eta):
+                self._copy_singles(cast(Anchor, anchor), slots, rooms, lines)
+
+    def _copy_singles(self, anchor: Anchor, slots: Ints, rooms: Ints, lines: Ints) -> None:
+        singles, new = anchor.columns, (slots >= self._first).nonzero()[0]
+        singles.lines[slots] = rooms
+        if self.design.responses > 1:
+            singles.response[slots] = self._columns.response[slots]
+            new = new[np.unique(rooms[new], return_index=True)[1]]
+        scaling, column = (
+            self.table[: SHIFT + 1].take(slots[new], axis=1),
+            anchor.eta[: self.design.base.n],
+        )
+        storage = self._columns.storage
+        copy_singles(storage, lines[new], scaling, rooms[new], column, singles.storage.values)
+        unmoor(anchor)
 
     def _sum_by_rows(self, design: SparseDesign, size: int) -> None:
         """Take Hessians from the rows of sparse columns, if those rows are short."""
@@ -112,43 +147,58 @@ class Workspace:
 
     def derivatives(self, betas: Floats, size: int) -> Floats:
         """The loss's derivative in each row, by lanes, for up to eight solutions."""
-        if self.kind != "residual":  # which has just evaluated these very solutions
+        if not self.response.is_pointwise:
+            differentiate_each(self._row_loss, betas, size, self._derivatives)
+        elif self.kind != "residual":  # which has just evaluated these very solutions
             differentiate_lanes(self._lanes_loss, betas, size)
-        return self._lanes_loss.derivative
+        self.response.raise_failure()
+        return self._derivatives
 
     @cached_property
-    def _columns(self) -> Columns:
-        capacity = self.capacity
-        return Columns(
-            self.design.storage(capacity),
-            np.zeros(capacity, np.int64),
-            self.table[FACTOR],
-            self.table[SHIFT],
-            np.empty(capacity, np.int64),
-            np.empty(capacity),
-            aligned_zeros(capacity, LANES),
-        )
+    def _derivatives(self) -> Floats:
+        return aligned_zeros(self.design.n, LANES)
+
+    @cached_property
+    def _columns(self) -> Any:
+        storage = self.design.storage(self.design.rooms(self.capacity))
+        return self.design.columns(storage, self.table[FACTOR], self.table[SHIFT])
+
+    @property
+    def _block_rows(self) -> int:
+        rows = self.response.rows
+        return min(rows, padded(self.design.rows_per_block)) if self.response.is_pointwise else rows
+
+    def _anchor(self) -> Anchor | NoAnchor:
+        design = self.design
+        if design.is_sparse:
+            return NoAnchor()
+        is_rough = self.kind in ("rough gram", "dual", "conjugate", "stored") and self.gram is None
+        is_large = design.base.n >= _FEWEST_ROWS_FOR_SINGLES or self.kind == "conjugate"
+        if is_rough and is_large and design.affords_singles(design.rooms(self.capacity)):
+            return empty_anchor(design, self._block_rows, self.capacity, self._first)
+        if (key := min(design.responses, 2)) not in _idle_anchors:
+            _idle_anchors[key] = empty_anchor(design, 0, 0, 0)
+        return _idle_anchors[key]
 
     @cached_property
     def _row_loss(self) -> RowLoss:
-        design, weights, capacity = self.design, self.family.weights, self.capacity
-        rows, has_gram = padded(min(design.n, design.rows_per_block)), self.gram is not None
-        wants_singles = (
-            self.kind in ("rough gram", "dual")
-            and not has_gram
-            and design.n >= _FEWEST_ROWS_FOR_SINGLES
-        )
-        has_singles = wants_singles and design.affords_singles(capacity)
+        design, response, capacity = self.design, self.response, self.capacity
+        rows = self._block_rows
+        if self.gram is None:
+            curvature, frozen = np.zeros((2, response.curvature_size))
+        else:
+            curvature = frozen = response.family.weights
+        anchor = self._anchor()
         return RowLoss(
             self._columns,
-            self.family,
-            empty_anchor(design.n, rows, capacity) if has_singles else NO_ANCHOR,
+            response.family,
+            anchor,
             NoRows(),
             design.n,
-            weights if has_gram else np.empty_like(weights),
-            weights if has_gram else np.empty_like(weights),
+            curvature,
+            frozen,
             np.arange(capacity),
-            design.column_cost() * (0.6 if has_singles else 1.0),
+            design.column_cost() * (0.6 if len(anchor.eta) else 1.0),
             np.inf,
             np.zeros(1, np.bool_),
             np.zeros(rows),
@@ -161,9 +211,9 @@ class Workspace:
         design = self.design
         return LanesLoss(
             self._columns,
-            self.family,
+            self.response.family,
             np.arange(self.capacity),
-            aligned_zeros(design.n, LANES),
+            self._derivatives,
             aligned_zeros(min(design.n, design.rows_per_block), LANES),
             aligned_zeros(self.capacity, LANES),
         )

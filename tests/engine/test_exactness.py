@@ -44,7 +44,7 @@ def test_each_form_finds_the_same_path(family, form, monkeypatch):
 
     def fit(x, form):
         monkeypatch.setattr(forms, "choose_form", lambda *_: used.append(form) or form)
-        monkeypatch.setattr("pyrglm.solver.path._LARGEST_FALLBACK", 0)
+        monkeypatch.setattr("pyrglm.solver.walker._LARGEST_FALLBACK", 0)
         return pyrglm.glmnet(x, y, **options)
 
     path = fit(x if form == "residual" else x.toarray(), form)
@@ -85,7 +85,7 @@ def test_bounded_scores_miss_no_column(order, monkeypatch):
     spy = lambda *a: doubts.append(in_doubt(*a)) or doubts[-1]  # noqa: E731
     monkeypatch.setattr(score_bounds.Scorer, "_in_doubt", spy)
     assert_optimal(pyrglm.glmnet(x, y), x, y)
-    assert np.median([len(doubt) for doubt in doubts]) < 300
+    assert np.median([len(doubt) for (doubt,) in doubts]) < 300
 
 
 @pytest.mark.parametrize("outlier", [0, 1e9])

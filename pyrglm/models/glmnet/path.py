@@ -6,17 +6,16 @@ from functools import partial
 
 import numpy as np
 
-from pyrglm.arrays import Floats, Ints, max_abs
-from pyrglm.designs import design_for
+from pyrglm.arrays import Floats, Ints, peak
 from pyrglm.designs.dense import DenseDesign
 from pyrglm.designs.shared_gram import SharedGram
-from pyrglm.families.pointwise import KINDS
 from pyrglm.models.glmnet.problem import GlmnetPath, GlmnetProblem
 from pyrglm.models.glmnet.r_path import solve_as_r
-from pyrglm.models.glmnet.scaling import on_scale_of_x, penalty_for
-from pyrglm.models.glmnet.stopping import STOP_REASONS, stop_rule
+from pyrglm.models.glmnet.scaling import on_scale_of_x
+from pyrglm.models.glmnet.standardized import standardize
+from pyrglm.models.glmnet.stopping import STOP_REASONS, size_censor, stop_rule
 from pyrglm.solver import ridge
-from pyrglm.solver.path import Course, PathSolver, Response
+from pyrglm.solver.path import Course, PathSolver, Solutions
 
 Advance = Callable[[int], None] | None
 
@@ -31,42 +30,57 @@ def solve_path(
     """Solve a problem, calling `advance` with the number of lambdas done since its last call."""
     if problem.r_steps is not None:
         return solve_as_r(problem, advance)
-    total_weight = float(np.add.reduce(problem.weights))
-    design = design_for(problem.x, problem.weights / total_weight, bool(problem.intercept))
-    if isinstance(design, DenseDesign):
-        design.shared_gram = shared_gram
-    penalty, strength = penalty_for(problem, design)
+    design, response, penalty, groups, strength = standardize(problem)
+    if isinstance(base := design.base, DenseDesign):
+        base.shared_gram = shared_gram
     count = problem.nlambda if problem.lambda_ is None else len(problem.lambda_)
-    response = Response(KINDS[problem.family], problem.y, problem.offset)
-    solver = PathSolver(design, response, penalty, count)
+    solver = PathSolver(design, response, penalty, groups, count)
 
     lambda_max = _lambda_max(solver, strength) / max(problem.alpha, _SMALLEST_ALPHA)
     lambdas = _lambdas(problem, lambda_max)
-    yardsticks = np.maximum(lambdas, 1e-4 * lambda_max + 1e-300)
-    if not problem.standardize:  # violations count on the scale of x, and the intercept's on 1
-        yardsticks /= max(float(design.scale[~problem.excluded].max()), problem.intercept, 1e-300)
-    null_excess = max(solver.null_value - solver.saturated_value, 1e-300)
-    rule = stop_rule(problem, solver.null_value, null_excess)
-    course = Course(lambdas, yardsticks, problem.kkt_tol, rule, problem.pmax, advance)
+    yardsticks = _yardsticks(lambdas, lambda_max, problem, solver)
+    rule = stop_rule(problem, solver.null.bare_value, _null_excess(solver))
+    course = Course(lambdas, yardsticks, problem.kkt_tol, rule, size_censor(problem), advance)
     if lambda_max == 0 or solver.held.largest_size == solver.held.size:
         solved = solver.stay(course)
     else:
         solved = ridge.trace(solver, course) or solver.trace(course)
+    return as_path(solved, lambdas, yardsticks, problem, solver)
 
-    count, dev_ratio = len(solved.values), (solver.null_value - solved.values) / null_excess
+
+def _yardsticks(
+    lambdas: Floats, lambda_max: float, problem: GlmnetProblem, solver: PathSolver
+) -> Floats:
+    """What the solver's violations are measured against."""
+    yardsticks = np.maximum(lambdas, 1e-4 * lambda_max + 1e-300)
+    if not problem.standardize:  # violations count on the scale of x, and the intercept's on 1
+        scales = solver.design.base.scale[~problem.excluded]
+        yardsticks /= max(float(scales.max(initial=1e-300)), problem.intercept)
+    return yardsticks
+
+
+def as_path(
+    solved: Solutions,
+    lambdas: Floats,
+    yardsticks: Floats,
+    problem: GlmnetProblem,
+    solver: PathSolver,
+) -> GlmnetPath:
+    count, null_excess = len(solved.values), _null_excess(solver)
+    dev_ratio = (solver.null.bare_value - solved.values) / null_excess
     kkt = solved.violations / yardsticks[: len(solved.violations)]
     is_short = (kkt > max(problem.kkt_tol, 1e-6)) & (
         solved.violations > 100 * solver.gradient_noise
     )
     worst = int((kkt * is_short).argmax()) if np.count_nonzero(is_short) else None
     is_saturated = lambdas[0] == 0 and problem.lambda_ is None and dev_ratio[0] > problem.devmax
-    a0, beta = on_scale_of_x(solved, design, problem)
+    a0, beta = on_scale_of_x(solved, solver.design, problem, lambdas)
     return GlmnetPath(
         lambdas[:count],
         a0,
         beta,
         dev_ratio,
-        float(2 * total_weight * null_excess),
+        float(2 * np.add.reduce(problem.weights) * null_excess),
         kkt[:count],
         solved.steps,
         "devmax" if is_saturated else STOP_REASONS[solved.verdict],
@@ -75,12 +89,20 @@ def solve_path(
     )
 
 
+def _null_excess(solver: PathSolver) -> float:
+    return max(solver.null.bare_value - solver.response.saturated, 1e-300)
+
+
 def solve_folds(
     problem: GlmnetProblem, test_rows: Sequence[Ints]
 ) -> Callable[[GlmnetProblem, Advance], GlmnetPath]:
     """`solve_path` for a problem and its folds, sharing work between them where it can."""
     x, (n, p) = problem.x, problem.x.shape
-    if problem.family != "gaussian" or not isinstance(x, np.ndarray) or n * p < _SHARING_PAYS_FROM:
+    if (
+        problem.family not in ("gaussian", "mgaussian")
+        or not isinstance(x, np.ndarray)
+        or n * p < _SHARING_PAYS_FROM
+    ):
         return solve_path
     is_partition = (np.bincount(np.concatenate(test_rows), minlength=n) == 1).all()
     if not is_partition or len(test_rows) * p > max(n // 4, _SMALL_ENTRIES // p):
@@ -92,8 +114,16 @@ def solve_folds(
 
 def _lambda_max(solver: PathSolver, strength: Floats) -> float:
     """Where the first column would enter at alpha = 1, limits aside; 0 if none ever would."""
-    pulls = solver.scores * (strength > 0)
-    return 0.0 if max_abs(pulls) <= solver.score_noise else max_abs(pulls / (strength + 1e-300))
+    pulls, count = solver.null.scores, solver.design.responses
+    if count > 1:
+        by_variable = np.abs(pulls).reshape(-1, count)
+        pulls = (
+            by_variable.max(axis=1)
+            if solver.groups is None
+            else np.linalg.norm(by_variable, axis=1)
+        )
+    pulls = pulls * (strength > 0)
+    return 0.0 if peak(pulls) <= solver.null.score_noise else peak(pulls / (strength + 1e-300))
 
 
 def _lambdas(problem: GlmnetProblem, lambda_max: float) -> Floats:

@@ -11,7 +11,8 @@ from scipy.sparse import csc_array
 from pyrglm.arrays import Bools, Floats, Ints
 from pyrglm.compiled.jit import kernel
 from pyrglm.compiled.lanes import get, put
-from pyrglm.designs import Design
+from pyrglm.designs import Design, StoredDesign
+from pyrglm.models.glmnet.class_shifts import center_classes
 from pyrglm.models.glmnet.problem import GlmnetProblem
 from pyrglm.penalties.elastic_net import ElasticNet
 from pyrglm.solver.path import Solutions
@@ -47,6 +48,17 @@ def penalty_for(problem: GlmnetProblem, design: Design) -> tuple[ElasticNet, Flo
     flags = problem.excluded.copy()
     _pose_penalty(rows, flags, design.scale, bool(problem.standardize), float(problem.alpha), ridge)
     return ElasticNet(rows[0], rows[1], rows[2], rows[3]), rows[4]
+
+
+def response_units(problem: GlmnetProblem) -> Floats:
+    """What each response is divided by."""
+    if not (problem.standardize_response and problem.family == "mgaussian"):
+        return np.ones(problem.y.shape[1])
+    shares = problem.weights / problem.weights.sum()
+    net = problem.y if problem.offset is None else problem.y - problem.offset
+    net = net - net[shares.argmax()]
+    deviations = np.sqrt(shares @ (net - shares @ net) ** 2)
+    return np.where(deviations > 0, deviations, 1.0)
 
 
 @kernel
@@ -86,9 +98,32 @@ def _empty(shape: tuple[int, int]) -> csc_array:
 
 
 def on_scale_of_x(
-    solved: Solutions, design: Design, problem: GlmnetProblem
+    solved: Solutions, design: Design, problem: GlmnetProblem, lambdas: Floats
 ) -> tuple[Floats, csc_array]:
-    """The intercepts, and the coefficients as variables by lambdas."""
+    """The intercepts, and the coefficients as variables by lambdas, as in `GlmnetPath`."""
+    count, base = design.responses, design.base
+    if problem.family not in ("multinomial", "mgaussian"):
+        a0, beta = _one_response(solved, base, problem)
+        return np.zeros(len(a0)) if problem.family == "cox" else a0, beta
+    variables, places = np.unique(solved.columns // count, return_inverse=True)
+    rows, units = np.zeros((count, len(solved.beta), len(variables))), response_units(problem)
+    rows[solved.columns % count, :, places] = solved.beta.T
+    if problem.family == "multinomial":
+        center_classes(rows, variables, base.scale[variables], lambdas[: len(solved.beta)], problem)
+    else:
+        rows *= units[:, None, None]
+    intercepts = (solved.intercepts.reshape(-1, count) * units).T.ravel()
+    flat = rows.reshape(len(intercepts), len(variables))
+    a0, beta = _one_response(
+        solved._replace(columns=variables, beta=flat, intercepts=intercepts), base, problem
+    )
+    a0 = a0.reshape(count, -1)
+    return a0 - a0.mean(axis=0) if problem.family == "multinomial" else a0, beta
+
+
+def _one_response(
+    solved: Solutions, design: StoredDesign, problem: GlmnetProblem
+) -> tuple[Floats, csc_array]:
     count, stored = len(solved.beta), np.count_nonzero(solved.beta)
     # SciPy's constructor takes longer to check these arrays than a small path takes to solve.
     a0, beta = solved.intercepts.copy(), copy.copy(_empty((design.p, count)))

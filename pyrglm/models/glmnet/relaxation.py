@@ -1,0 +1,101 @@
+"""The relaxed lasso's refits: no penalty, on the variables of each solution of a path."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy.sparse import csc_array, hstack
+
+from pyrglm.arrays import Bools, Floats, peak
+from pyrglm.models.glmnet.path import Advance, as_path, solve_path
+from pyrglm.models.glmnet.problem import GlmnetPath, GlmnetProblem
+from pyrglm.models.glmnet.scaling import response_units
+from pyrglm.models.glmnet.standardized import standardize
+from pyrglm.solver.path import PathSolver
+from pyrglm.solver.refits import refit
+
+
+def refit_path(
+    problem: GlmnetProblem, path: GlmnetPath, kept: Bools, advance: Advance = None
+) -> GlmnetPath:
+    """One refit for each kept solution of the path, under that solution's lambda."""
+    count, chosen = path.beta.shape[1] // len(path.lambda_), kept.nonzero()[0]
+    variables = np.unique(path.beta.indices)
+    variables = variables if len(variables) else (~problem.excluded).nonzero()[0][:1]
+    beta = path.beta[variables].toarray().reshape(len(variables), count, -1)[:, :, chosen].T
+    supports = beta.any(axis=1)
+    is_new = np.ones(len(chosen), np.bool_)
+    is_new[1:] = (supports[1:] != supports[:-1]).any(axis=1)
+    narrow = replace(
+        problem,
+        x=problem.x[:, variables]
+        if not isinstance(problem.x, np.ndarray)
+        else problem.x.T[variables].T,
+        lambda_=np.zeros(1),
+        penalty_factor=problem.penalty_factor[variables],
+        excluded=np.zeros(len(variables), np.bool_),
+        lower_limits=problem.lower_limits[variables],
+        upper_limits=problem.upper_limits[variables],
+        pmax=len(variables),
+    )
+    if problem.r_steps is None:
+        a0 = path.a0.reshape(count, -1).T[chosen]
+        starts = a0[is_new], beta[is_new], path.dev_ratio[chosen[is_new]]
+        refits = _refit_all(narrow, supports[is_new], *starts, advance)
+    else:
+        refits = _refit_each(narrow, supports[is_new], advance)
+    if advance is not None:
+        advance(len(chosen) - np.count_nonzero(is_new))
+    at = is_new.cumsum() - 1
+    beta = refits.beta[:, (at + len(refits.lambda_) * np.arange(count)[:, None]).ravel()]
+    return replace(
+        refits,
+        lambda_=path.lambda_[chosen],
+        a0=refits.a0[..., at],
+        beta=csc_array(
+            (beta.data, variables[beta.indices], beta.indptr), (problem.x.shape[1], beta.shape[1])
+        ),
+        dev_ratio=refits.dev_ratio[at],
+        kkt=refits.kkt[at],
+        stop_reason=path.stop_reason,
+    )
+
+
+def _refit_all(
+    problem: GlmnetProblem,
+    supports: Bools,
+    a0: Floats,
+    beta: Floats,
+    dev_ratio: Floats,
+    advance: Advance,
+) -> GlmnetPath:
+    """`a0` and `beta` are the penalised solutions, by responses (and by variables)."""
+    # With no unpenalised column, the solver's null model is the bare one.
+    bare = replace(problem, penalty_factor=np.ones(len(problem.excluded)), alpha=1.0)
+    design, response, penalty, groups, _ = standardize(bare)
+    solver, count = PathSolver(design, response, penalty, groups, 1), design.responses
+    units = response_units(problem) if count > 1 else 1.0
+    intercepts = (a0 + beta @ design.base.center)[:, : solver.held.first]
+    intercepts -= intercepts.mean(axis=1, keepdims=True) if intercepts.shape[1] > 1 else 0.0
+    standardized = (beta.swapaxes(1, 2) / units).reshape(len(beta), -1) * design.scale
+    columns = solver.held.candidates
+    starts = np.hstack((intercepts, standardized.clip(penalty.lower, penalty.upper)[:, columns]))
+    lambdas, allowed = np.zeros(len(starts)), supports.repeat(count, axis=1)[:, columns]
+    yardsticks = np.full(len(starts), 1e-4 * peak(solver.null.scores) + 1e-300)
+    values = solver.null.bare_value - dev_ratio * (solver.null.bare_value - response.saturated)
+    solved = refit(solver, allowed, starts, values, yardsticks[0], problem.kkt_tol, advance)
+    return as_path(solved, lambdas, yardsticks, problem, solver)
+
+
+def _refit_each(problem: GlmnetProblem, supports: Bools, advance: Advance) -> GlmnetPath:
+    fits = [solve_path(replace(problem, excluded=~support), advance) for support in supports]
+    count = fits[0].beta.shape[1]
+    by_response = np.arange(len(fits) * count).reshape(-1, count).T.ravel()
+    return replace(
+        fits[-1],
+        lambda_=np.zeros(len(fits)),
+        a0=np.hstack([fit.a0 for fit in fits]),
+        beta=hstack([fit.beta for fit in fits], format="csc")[:, by_response],
+        dev_ratio=np.hstack([fit.dev_ratio for fit in fits]),
+        kkt=np.hstack([fit.kkt for fit in fits]),
+        npasses=sum(fit.npasses for fit in fits),
+    )

@@ -1,0 +1,292 @@
+"""The conjugate form: the quadratic step by conjugate gradients, for any loss and any groups.
+
+It needs only products with the Hessian, which come from a stored matrix if there is one and
+otherwise from x. When they converge slowly on a stored matrix, a Cholesky factor steps in.
+"""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from pyrglm.arrays import Floats, Ints
+from pyrglm.compiled.jit import with_methods
+from pyrglm.compiled.lanes import get, put
+from pyrglm.compiled.vectors import add_scaled, assign, clear, dot, fill, max_abs, summed
+from pyrglm.penalties.groups import STRENGTH, TANGENT, UNIT, GroupPenalty, inner_product
+from pyrglm.solver.anderson import Anderson, empty_anderson
+from pyrglm.solver.edges import find_edges, project
+from pyrglm.solver.iterate import CEILING, FLOOR, SLOPE, VIOLATION, Iterate
+from pyrglm.solver.preconditioner import Preconditioner, add_curvature, empty_preconditioner
+
+_HESSIAN_DEBT, _FACTOR_DEBT, _LAST_VIOLATION = range(3)
+_KNOWN, _STEPS_SEEN, _LISTED = range(3)
+_FORCING = 0.02  # of the violation, for a model that is only roughly right
+_IDEAL_CONTRACTION = 0.02
+_FREE_ITERATIONS = 15  # of one solve, which a factor is not worth saving
+_MOST_ROUNDS = 60
+_MOST_ITERATIONS = 300
+_FLATTEST = 1e-13  # of the diagonal: curvature below this is rounding
+
+
+@with_methods
+class ConjugateForm(NamedTuple):
+    """Descends on the model in rounds. After each it pins what has left its box or passed 0."""
+
+    hessian: Any  # with no values, products come from the loss
+    responses: int
+    preconditioner: Preconditioner
+    anderson: Anderson
+    curves: Floats  # of the penalty
+    bends: Floats  # the Hessian's diagonal
+    free: Floats  # 1 or 0
+    slots: Ints  # the free ones
+    counting: Ints
+    move: Floats
+    residual: Floats
+    reaches: Floats
+    scratch: Floats  # five vectors
+    scalars: Floats
+    counts: Ints
+    sweeps: Ints  # one entry: how many products there have been
+
+    def anticipate(self, loss: Any, moves: Floats, gradient: Floats) -> None:
+        if dot(moves, moves) > 0:
+            out = self.scratch[0][: len(moves)]
+            self.cover(loss, len(moves), False)
+            self.times_hessian(loss, moves, self.counting[: len(moves)], out)
+            add_scaled(gradient, -1.0, out)
+
+    def step(
+        self,
+        loss: Any,
+        penalty: GroupPenalty,
+        iterate: Iterate,
+        size: int,
+        count: int,
+        damped: bool,
+    ) -> None:
+        """As for `ActiveSetForm`. A `damped` step is sure to point downhill."""
+        lam, beta, face = iterate.lam[0], iterate.beta[0][:size], iterate.face[0]
+        trial, tolerance, violation = (
+            iterate.trial[0][:size],
+            iterate.tolerance[0],
+            iterate.violation[0],
+        )
+        free, move, residual = self.free[:size], self.move[:size], self.residual[:size]
+        floors, ceilings, slopes, violations = (
+            face[FLOOR],
+            face[CEILING],
+            face[SLOPE],
+            face[VIOLATION],
+        )
+        self.cover(loss, size, self.is_outdated(loss, size, violation, count) or damped)
+        if count <= 0 or count % 4 == 0 or damped:
+            self.measure(loss, size)
+        penalty.curve(lam, beta, slopes, self.bends, damped, self.curves)
+        for j in range(size):
+            is_free = get(floors, j) < get(beta, j) < get(ceilings, j)
+            if get(beta, j) == 0 and get(violations, j) > 0:  # a small violation lets it rest
+                is_free = False
+            put(free, j, is_free or get(violations, j) > 0.3 * tolerance)
+            put(residual, j, -get(slopes, j) * get(free, j))
+        clear(move)
+        goal = _FORCING * violation if _FORCING * violation > 3 * tolerance else 0.4 * tolerance
+        is_plain = self.minimize_model(loss, penalty, beta, face, min(goal, 0.3 * violation))
+        for j in range(size):
+            put(trial, j, get(beta, j) + get(move, j))
+        if not damped:
+            self.straighten(penalty, trial)
+        if not is_plain or damped:
+            self.counts[_STEPS_SEEN] = 0
+        plain = self.scratch[0][:size]
+        assign(plain, trial)
+        self.anderson.mix(self.counts[_STEPS_SEEN], beta, trial)
+        self.counts[_STEPS_SEEN] += 1
+        for j in range(size):
+            moved = get(trial, j) if get(free, j) else get(plain, j)
+            moved = get(floors, j) if get(move, j) == get(floors, j) - get(beta, j) else moved
+            moved = get(ceilings, j) if get(move, j) == get(ceilings, j) - get(beta, j) else moved
+            put(trial, j, min(max(moved, get(floors, j)), get(ceilings, j)))
+
+    def is_outdated(self, loss: Any, size: int, violation: float, count: int) -> bool:
+        """Whether slow steps have cost as much time as a fresh stored Hessian would."""
+        scalars, (evaluation, hessian) = self.scalars, loss.costs(size, size)
+        contraction = violation / (scalars[_LAST_VIOLATION] + 1e-300)
+        scalars[_LAST_VIOLATION] = violation
+        is_exact = hessian == 0 or not len(self.hessian.values)
+        if count <= 0 or contraction < _IDEAL_CONTRACTION or contraction > 0.8 or is_exact:
+            self.counts[_STEPS_SEEN] = 0
+        if count > 0 and contraction > _IDEAL_CONTRACTION:
+            wasted = 1 - math.log(min(contraction, 1.0)) / math.log(_IDEAL_CONTRACTION)
+            scalars[_HESSIAN_DEBT] += wasted * (evaluation + size * (size + 200.0))
+        return not is_exact and scalars[_HESSIAN_DEBT] > hessian
+
+    def cover(self, loss: Any, size: int, afresh: bool) -> None:
+        """Have a stored Hessian reach to these slots."""
+        if len(self.hessian.values):
+            if (afresh or self.counts[_KNOWN] == 0) and loss.freeze():
+                self.counts[_KNOWN] = self.counts[_STEPS_SEEN] = 0
+                self.scalars[_HESSIAN_DEBT] = 0.0
+            loss.cross(self.counting[:size], self.counts[_KNOWN], self.hessian.values)
+            self.counts[_KNOWN] = size
+
+    def measure(self, loss: Any, size: int) -> None:
+        """Take the Hessian's diagonal. The same value for all of a variable's responses keeps a
+        multinomial's steps from shifting them all together."""
+        bends, count = self.bends[:size], self.responses
+        if len(self.hessian.values):
+            for j in range(size):
+                put(bends, j, self.hessian.entry(j, j))
+        else:
+            loss.fill_diagonal(bends)
+        least = 1e-8 * max_abs(bends) + 1e-300
+        for first in range(0, size, count):
+            fill(
+                bends[first : first + count],
+                max(summed(bends[first : first + count]) / count, least),
+            )
+
+    def times_hessian(self, loss: Any, vector: Floats, slots: Ints, out: Floats) -> None:
+        """out = Hessian @ vector, at least in these slots."""
+        clear(out)
+        self.sweeps[0] += 1
+        if len(self.hessian.values):
+            self.hessian.add_times(vector, out)
+            return
+        listed = self.scratch[4][: len(slots)]
+        loss.multiply(vector, slots, listed)
+        for t in range(len(slots)):
+            put(out, get(slots, t), get(listed, t))
+
+    def times_model(self, loss: Any, penalty: GroupPenalty, vector: Floats, out: Floats) -> None:
+        self.times_hessian(loss, vector, self.slots[: self.counts[_LISTED]], out)
+        add_curvature(penalty, self.curves, vector, out)
+        for j in range(len(out)):
+            put(out, j, get(out, j) * get(self.free, j))
+
+    def minimize_model(
+        self, loss: Any, penalty: GroupPenalty, beta: Floats, face: Floats, goal: float
+    ) -> bool:
+        """Returns whether nothing was pinned."""
+        size, is_plain, limit = len(beta), True, 12
+        free, move, residual = self.free[:size], self.move[:size], self.residual[:size]
+        way, bent = self.scratch[0][:size], self.scratch[1][:size]
+        origin, downhill = self.scratch[2][:size], self.scratch[3][:size]
+        for _ in range(_MOST_ROUNDS):
+            count = 0
+            for j in range(size):
+                put(self.slots, count, j)
+                count += get(free, j) != 0
+            self.counts[_LISTED] = count
+            assign(origin, move)
+            assign(downhill, residual)
+            is_solved = count == 0 or self.conjugate(loss, penalty, beta, face, goal, limit)
+            for j in range(size):
+                put(way, j, get(move, j) - get(origin, j))
+            reaches = self.reaches[:size]
+            reach = find_edges(penalty, self.curves, beta, face, origin, way, reaches)
+            if reach >= 1:
+                if is_solved:
+                    break
+                continue
+            # Go as far as pays once the way is bent along the edges; the first edge always does.
+            length, is_plain, change = 1.0, False, self.preconditioner.inverse[:size]
+            while True:
+                project(beta, face, origin, way, reaches, length, move)
+                for j in range(size):
+                    put(change, j, get(move, j) - get(origin, j))
+                self.times_model(loss, penalty, change, bent)
+                if length <= reach or dot(change, bent) < 2 * dot(change, downhill):
+                    break
+                length = 0.3 * length if 0.3 * length > max(reach, 0.02) else reach
+            for j in range(size):
+                put(free, j, get(free, j) * (abs(get(reaches, j)) > length))
+                put(residual, j, (get(downhill, j) - get(bent, j)) * get(free, j))
+        return is_plain
+
+    def conjugate(
+        self, loss: Any, penalty: GroupPenalty, beta: Floats, face: Floats, goal: float, limit: int
+    ) -> bool:
+        """Improve the move until it is solved, which returns True, or strays from the face."""
+        size, preconditioner, scalars = len(beta), self.preconditioner, self.scalars
+        free, move, residual = self.free[:size], self.move[:size], self.residual[:size]
+        way, bent, count = self.scratch[0][:size], self.scratch[1][:size], self.counts[_LISTED]
+        is_stored = len(self.hessian.values) > 0
+        preconditioner.prepare(penalty, self.curves, self.bends, free)
+        clear(way)
+        last = 1.0
+        for iteration in range(_MOST_ITERATIONS):
+            if preconditioner.precondition(penalty, free, residual, bent) <= goal:
+                return True
+            if is_stored and iteration >= (3 if preconditioner.count[0] else _FREE_ITERATIONS):
+                scalars[_FACTOR_DEBT] += 0.12 * count * size / self.responses + 15.0 * size
+                if scalars[_FACTOR_DEBT] > (0.02 * count + 3.0) * count * count:
+                    preconditioner.factorize(self.hessian, penalty, self.curves, self.slots[:count])
+                    scalars[_FACTOR_DEBT] = 0.0
+                    return False
+            now = dot(residual, bent)
+            for j in range(size):
+                put(way, j, get(bent, j) + now / last * get(way, j))
+            self.times_model(loss, penalty, way, bent)
+            curvature, last = dot(way, bent), now
+            floor = 0.0
+            for j in range(size):
+                floor += get(way, j) * get(way, j) * get(self.bends, j)
+            length = now / max(curvature, _FLATTEST * floor + 1e-300)
+            add_scaled(move, length, way)
+            add_scaled(residual, -length, bent)
+            if not curvature > _FLATTEST * floor:
+                return True
+            if iteration % limit == limit - 1 or preconditioner.count[0]:
+                clear(bent)
+                if find_edges(penalty, self.curves, beta, face, bent, move, self.reaches) < 1:
+                    return False
+        return True
+
+    def straighten(self, penalty: GroupPenalty, trial: Floats) -> None:
+        """Take a proximal step from the model's gradient, which follows the norm's curve."""
+        unit, tangent, strength, end = (
+            self.curves[UNIT],
+            self.curves[TANGENT],
+            self.curves[STRENGTH],
+            0,
+        )
+        target = self.scratch[0]
+        while end < penalty.grouped(len(trial)):
+            first, end = end, penalty.end_of(end)
+            if get(tangent, first) == 0 or inner_product(self.free, self.free, first, end) == 0:
+                continue
+            inverse, along = 1 / get(self.bends, first), inner_product(unit, self.move, first, end)
+            for j in range(first, end):
+                aside = get(self.move, j) - along * get(unit, j)
+                pull = get(strength, j) * get(unit, j) + get(tangent, j) * aside
+                put(target, j, get(trial, j) + pull * inverse)
+            norm = math.sqrt(inner_product(target, target, first, end))
+            share = max(1 - get(strength, first) * inverse / (norm + 1e-300), 0.0)
+            for j in range(first, end):
+                if get(self.free, j):
+                    put(trial, j, get(target, j) * share)
+
+
+def conjugate_form(hessian: Any, capacity: int, responses: int, jitter: float) -> ConjugateForm:
+    """`responses` counts the adjacent slots that belong to one variable."""
+    vectors, slots = np.zeros((14, capacity)), np.arange(capacity)
+    return ConjugateForm(
+        hessian,
+        responses,
+        empty_preconditioner(capacity, capacity if len(hessian.values) else 0, jitter),
+        empty_anderson(capacity),
+        vectors[:4],
+        vectors[4],
+        vectors[5],
+        slots.copy(),
+        slots,
+        vectors[6],
+        vectors[7],
+        vectors[8],
+        vectors[9:],
+        np.zeros(3),
+        np.zeros(3, np.int64),
+        np.zeros(1, np.int64),
+    )
