@@ -103,7 +103,7 @@ def test_ctrl_c_reaches_a_single_long_lambda(monkeypatch):
             time.sleep(0.01)
 
     monkeypatch.setattr("pyrglm.solver.forms.is_long", lambda _: True)
-    monkeypatch.setattr("pyrglm.solver.path.walk", long_walk)
+    monkeypatch.setattr("pyrglm.solver.walker.walk", long_walk)
     with pytest.raises(KeyboardInterrupt):
         pyrglm.glmnet(x, y, family="binomial", lambda_=0.001)
     assert cancelled == [(1, NOT_CONVERGED)]

@@ -82,9 +82,9 @@ def test_large_means_without_an_intercept(convert):
 def test_sweeps_that_crawl_soon_give_way_to_a_factor(monkeypatch):
     x, y = problem("poisson", 200, 700)
     x *= np.random.default_rng(1).random(x.shape) < 0.5
-    sweeps, choose = [], PathSolver._form
+    sweeps, choose = [], PathSolver.form
     monkeypatch.setattr(
-        PathSolver, "_form", lambda self: sweeps.append(self._sweeps) or choose(self)
+        PathSolver, "form", lambda self: sweeps.append(self._sweeps) or choose(self)
     )
     fit = pyrglm.glmnet(sparse.csc_array(x), y, family="poisson", lambda_=0)
     assert worst(fit, x, y) <= 1e-6
