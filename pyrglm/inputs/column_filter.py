@@ -10,6 +10,7 @@ import numpy as np
 from pyrglm.arrays import Floats, Ints, Matrix
 from pyrglm.inputs.columns import as_positions
 from pyrglm.inputs.frames import column_names, is_frame, is_labelled, take_rows
+from pyrglm.inputs.survival import Surv
 
 
 @dataclass(frozen=True)
@@ -24,10 +25,10 @@ class ColumnFilter:
     weights: Floats | None
 
     def __call__(self, rows: Ints | None = None) -> Ints:
-        n, p = self.matrix.shape
+        (n, p), y = self.matrix.shape, self.given_y
         data = {
             "x": self.given_x if is_frame(self.given_x) else self.matrix,
-            "y": self.given_y if is_labelled(self.given_y) else np.array(self.given_y),
+            "y": y if is_labelled(y) or isinstance(y, Surv) else np.array(y),
             "weights": np.ones(n) if self.weights is None else self.weights.copy(),
         }
         if rows is not None:

@@ -44,12 +44,18 @@ def take_columns(frame: Any, positions: Sequence[int]) -> Any:
     return frame.iloc[:, positions] if is_pandas(frame) else frame[:, positions]
 
 
+def _has_index(value: Any) -> bool:
+    """Whether this is a pandas object, or a survival response that was made from one."""
+    pandas = sys.modules.get("pandas")
+    return pandas is not None and isinstance(getattr(value, "index", None), pandas.Index)
+
+
 def require_same_index(**arguments: Any) -> None:
     """Refuse pandas arguments whose rows would be paired by position against their labels."""
     indexes = [
         (name, value.index)
         for name, value in arguments.items()
-        if value is not None and type(value) is not np.ndarray and is_pandas(value)
+        if value is not None and type(value) is not np.ndarray and _has_index(value)
     ]
     for name, index in indexes[1:]:
         first_name, first = indexes[0]

@@ -41,24 +41,26 @@ class CentredColumns:
         self.centres = mean + drift if centre else np.zeros(p)
 
     def times(self, beta: Floats) -> Floats:
-        """(n, k), for coefficients of shape (p, k)."""
+        """(n, ...), for coefficients of shape (p, ...)."""
+        shape, beta = beta.shape[1:], beta.reshape(len(beta), -1)
         product = np.zeros((self._x.shape[0], beta.shape[1]))
         for rows, columns, tile in self._tiles(self._tiled & beta.any(axis=1)):
             product[rows] += tile @ beta[columns]
         if not self._tiled.all():
             rest = np.where(self._tiled[:, None], 0.0, beta)
             product += self._x @ rest - self.centres @ rest
-        return product
+        return product.reshape(-1, *shape)
 
     def transposed_times(self, residuals: Floats, wanted: Bools) -> Floats:
-        """(p, k), for residuals of shape (n, k); columns that are not wanted get 0."""
+        """(p, ...), for residuals of shape (n, ...); columns that are not wanted get 0."""
+        shape, residuals = residuals.shape[1:], residuals.reshape(len(residuals), -1)
         product = np.zeros((self._x.shape[1], residuals.shape[1]))
         if (rest := wanted & ~self._tiled).any():
             product[rest] = (self._x.T @ residuals)[rest]
             product[rest] -= np.outer(self.centres[rest], residuals.sum(axis=0))
         for rows, columns, tile in self._tiles(self._tiled & wanted):
             product[columns] += tile.T @ residuals[rows]
-        return product
+        return product.reshape(-1, *shape)
 
     def _tiles(self, wanted: Bools) -> Iterator[tuple[slice, np.ndarray, Floats]]:
         x, positions = self._x, np.flatnonzero(wanted)

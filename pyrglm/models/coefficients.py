@@ -1,13 +1,13 @@
 """Coefficients along a path: interpolation between lambdas, and the linear predictor."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csc_array, csr_array, hstack
 
-from pyrglm.arrays import Floats, Ints, Matrix, take_rows
-from pyrglm.selection.cross_validation import Predictor
+from pyrglm.arrays import Bools, Floats, Ints, Matrix, take_rows
+from pyrglm.selection.scoring import Predictor
 
 _BLOCK = 1 << 15  # numbers in a block of rows or of predictions; it stays in the cache
 _MIN_BLOCK_ROWS = 16
@@ -29,6 +29,20 @@ class Blend(NamedTuple):
         blended += start
         return blended
 
+    def take(self, at: slice | Ints) -> "Blend":
+        return Blend(self.left[at], self.right[at], self.share[at])
+
+    def after(self, predictor: Predictor) -> Predictor:
+        """A predictor for these blends, which predicts each solution that they use only once."""
+
+        def predict(rows: Ints, at: slice | Ints) -> Iterator[tuple[Ints, Floats]]:
+            left, right, share = self.take(at)
+            used = np.flatnonzero(np.bincount(np.concatenate((left, right))))
+            part = Blend(used.searchsorted(left), used.searchsorted(right), share)
+            return ((block, part.apply(eta)) for block, eta in predictor(rows, used))
+
+        return predict
+
 
 def interpolate(lambdas: Floats, s: Floats) -> Blend:
     """Linear in lambda along a decreasing path, and clamped to its ends."""
@@ -44,75 +58,125 @@ def by_position(length: int, count: int) -> Blend:
 
 
 class Coefficients(NamedTuple):
-    """Several solutions, stored for just the columns that some of them use."""
+    """Several solutions, stored for just the columns that some of them use.
+
+    Solutions run along the last axis. With several responses, those run along the one before.
+    """
 
     a0: Floats
     columns: Ints
-    values: Floats  # those columns by solutions
+    values: Floats  # for each of those columns, an array shaped like a0
 
     @classmethod
     def from_path(cls, a0: Floats, beta: csc_array) -> "Coefficients":
-        p, stored = beta.shape[0], len(beta.data)
-        if stored == p * len(a0) and beta.has_sorted_indices:  # ridge: dense already
-            return cls(a0, np.arange(p), beta.data.reshape(len(a0), p).T)
-        if p * len(a0) <= max(_BLOCK // 4, 2 * stored):  # small, or mostly filled
+        """`beta` has a column for each entry of `a0`, in C order."""
+        (p, count), stored = beta.shape, len(beta.data)
+        if stored == p * count and beta.has_sorted_indices:  # ridge: dense already
+            columns, values = np.arange(p), beta.data.reshape(count, p).T
+        elif p * count <= max(_BLOCK // 4, 2 * stored):  # small, or mostly filled
             values = beta.toarray(order="F")
             columns = np.nonzero(values.any(axis=1))[0]
-            return cls(a0, columns, values if len(columns) == p else values[columns])
-        columns = np.flatnonzero(np.bincount(beta.indices))
-        return cls(a0, columns, beta[columns].toarray(order="F"))
+            values = values if len(columns) == p else values[columns]
+        else:
+            columns = np.flatnonzero(np.bincount(beta.indices))
+            values = beta[columns].toarray(order="F")
+        return cls(a0, columns, values.reshape(len(columns), *a0.shape))
+
+    @classmethod
+    def joined(cls, parts: Sequence["Coefficients"], axis: int = -1) -> "Coefficients":
+        """More solutions side by side, or with an axis of -2, more responses."""
+        columns = np.flatnonzero(np.bincount(np.concatenate([part.columns for part in parts])))
+        return cls(
+            np.concatenate([part.a0 for part in parts], axis),
+            columns,
+            np.concatenate([part._on(columns) for part in parts], axis),
+        )
+
+    def is_used(self) -> Bools:
+        """Columns by solutions: whether some response has a non-zero coefficient."""
+        return self.values != 0 if self.a0.ndim == 1 else self.values.any(axis=1)
 
     def blended(self, blend: Blend) -> "Coefficients":
         return Coefficients(blend.apply(self.a0), self.columns, blend.apply(self.values))
 
     def linear_predictor(self, x: Matrix, offset: Floats | None) -> Floats:
-        """Rows of x by solutions."""
-        values = self.values
-        if isinstance(x, np.ndarray) and 4 * len(self.columns) > x.shape[1]:
-            values = np.zeros((x.shape[1], len(self.a0)))  # cheaper than gathering the columns
-            values[self.columns] = self.values
-        elif len(self.columns) < x.shape[1]:
+        """For each row of x, an array shaped like a0."""
+        p, values = x.shape[1], self.values
+        if isinstance(x, np.ndarray) and 4 * len(self.columns) > p:
+            values = self._on(np.arange(p))  # cheaper than gathering the columns
+        elif len(self.columns) < p:
             x = x[:, self.columns]
-        eta = x @ values
-        eta += self.a0
-        if offset is not None:
-            eta += offset[:, None]
-        return eta
+        return self._completed(x @ values.reshape(len(values), self.a0.size), offset)
 
     def predictor(self, x: Matrix, offset: Floats | None, blend: Blend) -> Predictor:
         """For held-out rows. It blends the coefficients or the predictions, whichever are fewer."""
 
-        def predict(rows: Ints, at: slice) -> Iterator[tuple[Ints, Floats]]:
-            part = Blend(blend.left[at], blend.right[at], blend.share[at])
+        def predict(rows: Ints, at: slice | Ints) -> Iterator[tuple[Ints, Floats]]:
+            part = blend.take(at)
             if len(self.columns) < len(rows):
                 return self.blended(part)._predict_rows(x, offset, rows)
             return ((block, part.apply(eta)) for block, eta in self._predict_rows(x, offset, rows))
 
         return predict
 
+    def _on(self, columns: Ints) -> Floats:
+        """The values on columns that include these solutions' own."""
+        if len(columns) == len(self.columns):
+            return self.values
+        values = np.zeros((len(columns), *self.a0.shape))
+        values[columns.searchsorted(self.columns)] = self.values
+        return values
+
+    def _completed(self, product: Floats, offset: Floats | None) -> Floats:
+        eta = product.reshape(len(product), *self.a0.shape)
+        eta += self.a0
+        if offset is not None:
+            eta += offset[..., None]
+        return eta
+
     def _predict_rows(
         self, x: Matrix, offset: Floats | None, rows: Ints
     ) -> Iterator[tuple[Ints, Floats]]:
         """Blocks of `rows`, each with its linear predictor. x is never copied whole."""
         p, used = x.shape[1], len(self.columns)
+        values = self.values.reshape(used, self.a0.size)
         whole_rows = 4 * used > p
         width = p if whole_rows else used
         if not isinstance(x, np.ndarray):
             gathered, width = _gather_sparse(x, rows, self.columns), 0
-        step = max(_MIN_BLOCK_ROWS, _BLOCK // max(width, len(self.a0)))
+        step = max(_MIN_BLOCK_ROWS, _BLOCK // max(width, self.a0.size))
         for start in range(0, len(rows), step):
             block = rows[start : start + step]
             if not isinstance(x, np.ndarray):
-                eta = gathered[start : start + step] @ self.values
+                eta = gathered[start : start + step] @ values
             elif not whole_rows:
-                eta = x[block[:, None], self.columns] @ self.values
+                eta = x[block[:, None], self.columns] @ values
             else:
                 taken = take_rows(x, block)
-                eta = (taken if used == p else taken[:, self.columns]) @ self.values
-            eta += self.a0
-            if offset is not None:
-                eta += offset[block][:, None]
-            yield block, eta
+                eta = (taken if used == p else taken[:, self.columns]) @ values
+            yield block, self._completed(eta, None if offset is None else offset[block])
+
+
+def count_variables(beta: csc_array, count: int) -> Ints:
+    """The variables that each of `count` solutions uses, over all blocks of that many columns."""
+    sizes = np.diff(beta.indptr).astype(np.int64)
+    if len(sizes) == count:
+        return sizes
+    used = np.zeros((beta.shape[0], count), dtype=bool)
+    used[beta.indices, (np.arange(len(sizes)) % count).repeat(sizes)] = True
+    return used.sum(axis=0)
+
+
+def split_columns(beta: csc_array, count: int) -> list[csc_array]:
+    """`count` blocks of equal width, side by side."""
+    p, width = beta.shape[0], beta.shape[1] // count
+    blocks = []
+    for k in range(count):
+        bounds = beta.indptr[k * width : (k + 1) * width + 1]
+        stored = slice(bounds[0], bounds[-1])
+        arrays = beta.data[stored].copy(), beta.indices[stored].copy(), bounds - bounds[0]
+        blocks.append(csc_array(arrays, shape=(p, width)))
+    return blocks
 
 
 def _gather_sparse(x: csc_array, rows: Ints, columns: Ints) -> csr_array:

@@ -1,5 +1,6 @@
 """What the plots share: the axes, their titles, and the model sizes along the top."""
 
+import math
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -13,9 +14,13 @@ from pyrglm.inputs.options import reject_unknown
 
 Axis = tuple[Floats, str]  # the values along an axis, and what they are
 
-_PLOT_ARGUMENTS = ("xvar", "label", "sign_lambda", "ax", "main", "xlab", "ylab")
+_PLOT_ARGUMENTS = (
+    *("xvar", "label", "sign_lambda", "type_coef", "gamma", "se_bands"),
+    *("ax", "main", "xlab", "ylab"),
+)
 _LINE_PROPERTIES = tuple(name[4:] for name in dir(Line2D) if name.startswith("set_"))
 _SIZE_TICKS = 9
+_PANEL_INCHES = (4.4, 3.6)
 
 
 class Titles(NamedTuple):
@@ -34,6 +39,20 @@ def lambda_axis(lambdas: Floats, sign_lambda: int) -> Axis:
         raise ValueError("There is nothing to plot against log(lambda): the only lambda is 0.")
     values = sign_lambda * np.log(np.where(lambdas > 0, lambdas, np.nan))
     return values, "log(λ)" if sign_lambda == 1 else "\N{MINUS SIGN}log(λ)"
+
+
+def panels(axes: Any, count: int) -> np.ndarray:
+    """`count` axes in a vector: the user's, or a grid in a new figure."""
+    if axes is not None:
+        given = np.ravel(np.array(axes, dtype=object))
+        if len(given) < count:
+            raise ValueError(f"This plot has {count} panels, but ax holds {len(given)} axes.")
+        return given[:count]
+    columns = count if count <= 3 else math.ceil(math.sqrt(count))
+    rows = math.ceil(count / columns)
+    width, height = _PANEL_INCHES
+    figure = plt.figure(figsize=(width * columns, height * rows), layout="constrained")
+    return np.array([figure.add_subplot(rows, columns, k + 1) for k in range(count)])
 
 
 def start_plot(

@@ -19,7 +19,7 @@ _LEADER = 0.04  # the gap between a curve and its label, as a share of the axes'
 
 def plot_path(
     axis: Axis,
-    coefficients: Floats,
+    curves: Axis,
     names: Sequence[str],
     sizes: Ints,
     label: bool,
@@ -27,11 +27,11 @@ def plot_path(
     titles: Titles,
     style: Mapping[str, Any],
 ) -> Axes:
-    """One curve for each row of `coefficients`."""
-    positions, xlabel = axis
+    """One curve for each row of the values in `curves`."""
+    (positions, xlabel), (coefficients, ylabel) = axis, curves
     shown = ~np.isnan(positions)
     positions, coefficients = positions[shown], coefficients[:, shown]
-    ax = start_plot(ax, titles, xlabel, "Coefficients", style)
+    ax = start_plot(ax, titles, xlabel, ylabel, style)
     look: dict[str, Any] = {"linewidth": 1.2, "marker": "o" if len(positions) == 1 else ""}
     lines = ax.plot(positions, coefficients.T, **look | normalize_kwargs(dict(style), Line2D))
     for line, name in zip(lines, names, strict=True):

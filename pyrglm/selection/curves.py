@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pyrglm.arrays import Floats
+from pyrglm.arrays import Floats, Ints
 
 # Equal error counts, summed over folds in another order, must still tie.
 _TIE = 1e-13
@@ -23,9 +23,19 @@ class Score(NamedTuple):
 class Curve(NamedTuple):
     mean: Floats
     standard_error: Floats
-    best: int
-    within_one_se: int
+    larger_is_better: bool
     unscored_folds: int
+
+    def part(self, at: slice | Ints) -> "Curve":
+        return self._replace(mean=self.mean[at], standard_error=self.standard_error[at])
+
+    def choose(self) -> tuple[int, int]:
+        """The first position at the best mean, and the first within one standard error of it."""
+        loss = -self.mean if self.larger_is_better else self.mean
+        lowest = loss.min()
+        lowest += _TIE * abs(lowest)
+        best = int(np.argmax(loss <= lowest))
+        return best, int(np.argmax(loss <= lowest + self.standard_error[best]))
 
 
 def pool(scores: Sequence[Score]) -> Score:
@@ -49,18 +59,16 @@ def make_curve(folds: Sequence[Score], larger_is_better: bool) -> Curve:
     scored = [fold for fold in folds if fold.weight > 0]
     if len(scored) < 2:
         raise ValueError(
-            "Fewer than two folds can be scored: the others hold no weight or, for the AUC, "
-            "a single class. Use fewer folds, or stratify=True."
+            "Fewer than two folds can be scored: the others hold no weight or, for the AUC or "
+            "the C-index, no pair to compare. Use fewer folds, or stratify=True."
         )
     if folds[0].variance is None:
         none_within = np.zeros_like(folds[0].mean)
         folds = [Score(fold.weight, 1, fold.mean, none_within) for fold in folds]
-    overall = pool(folds)
+    with np.errstate(invalid="ignore", over="ignore"):
+        overall = pool(folds)
     assert overall.variance is not None
     error = np.sqrt(overall.variance / (overall.rows - 1))
-    loss = -overall.mean if larger_is_better else overall.mean
-    lowest = loss.min()
-    lowest += _TIE * abs(lowest)
-    best = int(np.argmax(loss <= lowest))
-    within_one_se = int(np.argmax(loss <= lowest + error[best]))
-    return Curve(overall.mean, error, best, within_one_se, len(folds) - len(scored))
+    # A solution with an impossible prediction is as bad as can be.
+    mean = np.where(np.isnan(overall.mean), np.inf, overall.mean)
+    return Curve(mean, error, larger_is_better, len(folds) - len(scored))

@@ -22,13 +22,13 @@ class Fold(NamedTuple):
 
 def make_folds(
     x: Matrix,
-    y: Floats,
+    y: Floats | Ints,
     nfolds: Any,
     foldid: Any,
     seed: int | RRandom | None,
     stratify: Any,
 ) -> list[Fold]:
-    """The folds that a CV function's arguments ask for. `y` holds classes or numbers."""
+    """The folds that a CV function's arguments ask for. Integers in `y` are classes."""
     n = x.shape[0]
     if foldid is None and _is_splitter(nfolds):
         foldid = nfolds
@@ -73,13 +73,13 @@ def _is_split(pair: Any) -> bool:
     return len(pair) == 2 and np.ndim(pair[0]) == 1
 
 
-def _strata(stratify: Any, y: Floats) -> Ints | None:
+def _strata(stratify: Any, y: Any) -> Ints | None:
     if np.iterable(stratify) and not isinstance(stratify, str):
         return as_labels(stratify, "stratify", len(y)).codes
     if stratify is None or not flag(stratify, "stratify"):
         return None
     levels, codes = np.unique(y, return_inverse=True)
-    if len(levels) <= _QUANTILE_STRATA:
+    if y.dtype.kind == "i" or len(levels) <= _QUANTILE_STRATA:
         return codes
     return np.searchsorted(np.quantile(y, np.linspace(0, 1, _QUANTILE_STRATA + 1)[1:-1]), y)
 

@@ -1,4 +1,7 @@
-"""Scores of held-out predictions. `eta` is rows by lambdas, on the scale of the link."""
+"""Scores of held-out predictions.
+
+`eta` is on the scale of the link: rows by lambdas, or rows by responses by lambdas.
+"""
 
 import math
 from collections.abc import Callable
@@ -6,14 +9,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pyrglm.arrays import Floats
+from pyrglm.arrays import Bools, Floats, Ints
+from pyrglm.families import Family
+from pyrglm.families.cox import cox_deviance
+from pyrglm.selection.concordance import concordance
 
-_LOGIT_LIMIT = math.log((1 - 1e-5) / 1e-5)  # R keeps probabilities 1e-5 from 0 and 1 in a deviance
+_MARGIN = 1e-5  # R keeps probabilities this far from 0 and 1 in a deviance
+_LOGIT_LIMIT = math.log((1 - _MARGIN) / _MARGIN)
 _EXP_LIMIT = 150.0  # the square of a squared error must still be finite
 
 
 class RowMeasure(NamedTuple):
-    """A weighted mean of `loss(y, eta)`, with y as a column. Smaller is better."""
+    """A weighted mean of `loss(y, eta)`, with a last axis added to y. Smaller is better."""
 
     name: str
     loss: Callable[[Floats, Floats], Floats]
@@ -26,11 +33,33 @@ class RankMeasure(NamedTuple):
     score: Callable[[Floats, Floats, Floats], Floats]
 
 
-Measure = RowMeasure | RankMeasure
+class JointMeasure(NamedTuple):
+    """`total(y, eta, weights)`, a loss that is not a sum over rows. Smaller is better.
+
+    A fold's part is what its rows add to the total of the training rows, or else their own total.
+    """
+
+    name: str
+    total: Callable[[Floats, Floats, Floats], Floats]
+
+
+Measure = RowMeasure | RankMeasure | JointMeasure
 
 
 def logistic(eta: Floats) -> Floats:
     return 1 / (1 + np.exp(np.minimum(-eta, 700.0)))
+
+
+def softmax(eta: Floats) -> Floats:
+    """The probabilities of the classes, which run along the second axis."""
+    chances = np.exp(eta - eta.max(axis=1, keepdims=True))
+    chances /= chances.sum(axis=1, keepdims=True)
+    return chances
+
+
+def likeliest_class(eta: Floats) -> Ints:
+    """Its position, rows by lambdas. With one linear predictor, that is for the second class."""
+    return (eta > 0).astype(np.int64) if eta.ndim == 2 else eta.argmax(axis=1)
 
 
 def _x_log_x(y: Floats) -> Floats:
@@ -58,6 +87,25 @@ def _poisson_deviance(y: Floats, eta: Floats) -> Floats:
     return 2 * (np.exp(eta) - y * eta + (_x_log_x(y) - y))
 
 
+def _multinomial_deviance(y: Floats, eta: Floats) -> Floats:
+    logs = eta - eta.max(axis=1, keepdims=True)
+    logs -= np.log(np.exp(logs).sum(axis=1, keepdims=True))
+    logs.clip(math.log(_MARGIN), math.log1p(-_MARGIN), out=logs)
+    return 2 * (_x_log_x(y).sum(axis=1) - np.einsum("ik,ikl->il", y[:, :, 0], logs))
+
+
+def _misclassified(y: Floats, eta: Floats) -> Floats:
+    return 1 - np.take_along_axis(y[:, :, 0], likeliest_class(eta), axis=1)
+
+
+def rises(scores: Floats) -> Bools:
+    """Along a sorted last axis, whether each score is below the next.
+
+    Equal rows of x must tie, though a matrix product may round them differently.
+    """
+    return np.diff(scores) > 1e-14 * np.maximum(-scores[..., :1], scores[..., -1:])
+
+
 def area_under_roc(y: Floats, eta: Floats, weights: Floats) -> Floats:
     """The weighted share of (event, non-event) pairs in the right order; a tie counts half."""
     events, others = weights * y, weights * (1 - y)
@@ -67,28 +115,26 @@ def area_under_roc(y: Floats, eta: Floats, weights: Floats) -> Floats:
     scores = np.ascontiguousarray(eta.T)
     order = np.argsort(scores, axis=1)
     scores = np.take_along_axis(scores, order, axis=1)
-    # Equal rows of x must tie, though a matrix product may round them differently.
-    rises = np.diff(scores, axis=1) > 1e-14 * np.maximum(-scores[:, :1], scores[:, -1:])
+    is_higher = rises(scores)
     through = np.cumsum(others[order], axis=1)
     below = np.zeros_like(through)
-    below[:, 1:] = np.maximum.accumulate(through[:, :-1] * rises, axis=1)
-    through[:, :-1][~rises] = np.inf
+    below[:, 1:] = np.maximum.accumulate(through[:, :-1] * is_higher, axis=1)
+    through[:, :-1][~is_higher] = np.inf
     through = np.minimum.accumulate(through[:, ::-1], axis=1)[:, ::-1]
     return np.einsum("ki,ki->k", events[order], below + through) / (2 * pairs)
 
 
-_MSE, _MAE = "Mean-Squared Error", "Mean Absolute Error"
+_MSE, _MAE, _CLASS = "Mean-Squared Error", "Mean Absolute Error", "Misclassification Error"
 SQUARED_ERROR = RowMeasure(_MSE, lambda y, eta: np.square(y - eta))
 
 # The first measure of a family is its default.
 GAUSSIAN_MEASURES: dict[str, Measure] = {
     "mse": SQUARED_ERROR,
-    "deviance": SQUARED_ERROR,
     "mae": RowMeasure(_MAE, lambda y, eta: np.abs(y - eta)),
 }
 BINOMIAL_MEASURES: dict[str, Measure] = {
     "deviance": RowMeasure("Binomial Deviance", _binomial_deviance),
-    "class": RowMeasure("Misclassification Error", lambda y, eta: np.where(eta > 0, 1 - y, y)),
+    "class": RowMeasure(_CLASS, lambda y, eta: np.where(eta > 0, 1 - y, y)),
     "auc": RankMeasure("AUC", area_under_roc),
     # These two sum over both classes.
     "mse": RowMeasure(_MSE, lambda y, eta: 2 * np.square(y - logistic(eta))),
@@ -99,3 +145,30 @@ POISSON_MEASURES: dict[str, Measure] = {
     "mse": RowMeasure(_MSE, lambda y, eta: np.square(y - _poisson_mean(eta))),
     "mae": RowMeasure(_MAE, lambda y, eta: np.abs(y - _poisson_mean(eta))),
 }
+MULTINOMIAL_MEASURES: dict[str, Measure] = {
+    "deviance": RowMeasure("Multinomial Deviance", _multinomial_deviance),
+    "class": RowMeasure(_CLASS, _misclassified),
+    "mse": RowMeasure(_MSE, lambda y, eta: np.square(y - softmax(eta)).sum(axis=1)),
+    "mae": RowMeasure(_MAE, lambda y, eta: np.abs(y - softmax(eta)).sum(axis=1)),
+}
+MGAUSSIAN_MEASURES: dict[str, Measure] = {
+    "mse": RowMeasure(_MSE, lambda y, eta: np.square(y - eta).sum(axis=1)),
+    "mae": RowMeasure(_MAE, lambda y, eta: np.abs(y - eta).sum(axis=1)),
+}
+COX_MEASURES: dict[str, Measure] = {
+    "deviance": JointMeasure(
+        "Partial Likelihood Deviance", lambda y, eta, weights: cox_deviance(y, weights, False, eta)
+    ),
+    "C": RankMeasure("C-index", concordance),
+}
+
+
+def family_measures(family: Family) -> dict[str, Measure]:
+    def deviance(y: Floats, eta: Floats) -> Floats:
+        return family.unit_deviance(y, family.mean(eta))
+
+    return {
+        "deviance": RowMeasure("GLM Deviance", deviance),
+        "mse": RowMeasure(_MSE, lambda y, eta: np.square(y - family.mean(eta))),
+        "mae": RowMeasure(_MAE, lambda y, eta: np.abs(y - family.mean(eta))),
+    }

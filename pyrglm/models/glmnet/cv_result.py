@@ -1,15 +1,16 @@
 """The result of `cv_glmnet`."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pyrglm.arrays import Floats, Ints
-from pyrglm.inputs.options import choice
-from pyrglm.models.frozen import FrozenArrays
+from pyrglm.arrays import Floats
+from pyrglm.inputs.options import choice, flag
 from pyrglm.models.glmnet import printing
+from pyrglm.models.glmnet.cv_statistics import CvStatistics, RelaxedCv
 from pyrglm.models.glmnet.result import GlmnetFit
 from pyrglm.models.tables import Summary
 
@@ -18,10 +19,11 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _CHOSEN = ("lambda.min", "lambda.1se")
+_CHOSEN_GAMMAS = ("gamma.min", "gamma.1se")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class CvGlmnetFit(FrozenArrays):
+class CvGlmnetFit(CvStatistics):
     """A cross-validated path of L lambdas. It is immutable.
 
     Attributes
@@ -30,7 +32,7 @@ class CvGlmnetFit(FrozenArrays):
     cvm, cvsd, cvup, cvlo : array, shape (L,)
         The cross-validated measure, its standard error, and `cvm` plus and minus that.
     nzero : array, shape (L,)
-        The number of non-zero coefficients of the full fit.
+        The number of variables in the full fit; for ungrouped multinomial, the median by class.
     name, type_measure : str
         The measure in words, and as `type_measure` spells it.
     glmnet_fit : GlmnetFit
@@ -42,17 +44,15 @@ class CvGlmnetFit(FrozenArrays):
     r_squared : array, shape (L,), or None
         For gaussian: 1 less the cross-validated squared error over that of the null model.
     fit_preval : array, shape (n, L), or None
-        With `keep=True`: each row's linear predictor from the fold that left it out.
+        With `keep=True`: each row's linear predictor from the fold that left it out. The shape
+        is (n, K, L) for K classes or responses. With `relax`, a list by gamma that ends with 1.
     foldid : array, shape (n,), or None
         With `keep=True`: each row's fold.
+    relaxed : RelaxedCv or None
+        With `relax=True`: the measure for each gamma, and the chosen pairs of lambda and gamma,
+        which `coef` and `predict` use. The fields above are for gamma = 1.
     """
 
-    lambda_: Floats
-    cvm: Floats
-    cvsd: Floats
-    cvup: Floats
-    cvlo: Floats
-    nzero: Ints
     name: str
     type_measure: str
     glmnet_fit: GlmnetFit
@@ -60,8 +60,9 @@ class CvGlmnetFit(FrozenArrays):
     lambda_1se: float
     index: tuple[int, int]
     r_squared: Floats | None
-    fit_preval: Floats | None
+    fit_preval: Any
     foldid: np.ndarray | None
+    relaxed: RelaxedCv | None
 
     @property
     def call(self) -> str:
@@ -69,13 +70,25 @@ class CvGlmnetFit(FrozenArrays):
         return printing.describe_call("cv_glmnet", self.glmnet_fit.settings)
 
     def coef(
-        self, s: ArrayLike | str = "lambda.1se", exact: bool = False, **data: Any
-    ) -> "pd.Series | pd.DataFrame":
-        """`GlmnetFit.coef` of the full fit. `s` may also be "lambda.1se" or "lambda.min"."""
-        coefficients: Any = self.glmnet_fit.coef(self._lambdas(s), exact, **data)
+        self,
+        s: ArrayLike | str = "lambda.1se",
+        exact: bool = False,
+        *,
+        gamma: ArrayLike | str | None = None,
+        **data: Any,
+    ) -> Any:
+        """`GlmnetFit.coef` of the full fit. `s` may also be "lambda.1se" or "lambda.min".
+
+        For a relaxed fit, `gamma` may also be "gamma.1se" or "gamma.min". By default it is
+        "gamma.min" if `s` is "lambda.min", and otherwise "gamma.1se".
+        """
+        lambdas, gammas = self._lambdas(s, self._chosen), self._gammas(gamma, s)
+        found = self.glmnet_fit.coef(lambdas, exact, gamma=gammas, **data)
         if isinstance(s, str):
-            coefficients.name = choice(s, "s", _CHOSEN)
-        return coefficients
+            for at_gamma in found if isinstance(found, list) else [found]:
+                for series in at_gamma.values() if isinstance(at_gamma, dict) else [at_gamma]:
+                    series.name = choice(s, "s", _CHOSEN)
+        return found
 
     def predict(
         self,
@@ -84,12 +97,22 @@ class CvGlmnetFit(FrozenArrays):
         type: str = "link",
         exact: bool = False,
         newoffset: ArrayLike | None = None,
+        *,
+        gamma: ArrayLike | str | None = None,
         **data: Any,
     ) -> Any:
-        """`GlmnetFit.predict` of the full fit. `s` may also be "lambda.1se" or "lambda.min"."""
+        """`GlmnetFit.predict` of the full fit, with `s` and `gamma` as in `coef`."""
         if type == "coefficients":
-            return self.coef(s, exact, **data)
-        return self.glmnet_fit.predict(newx, self._lambdas(s), type, exact, newoffset, **data)
+            return self.coef(s, exact, gamma=gamma, **data)
+        lambdas, gammas = self._lambdas(s, self._chosen), self._gammas(gamma, s)
+        return self.glmnet_fit.predict(newx, lambdas, type, exact, newoffset, gamma=gammas, **data)
+
+    def survfit(self, s: ArrayLike | str = "lambda.1se", *args: Any, **options: Any) -> Any:
+        """`GlmnetFit.survfit` of the full fit. `s` may also be "lambda.1se" or "lambda.min".
+
+        As in R, those are the choices for gamma = 1, also for a relaxed fit.
+        """
+        return self.glmnet_fit.survfit(self._lambdas(s, self.index), *args, **options)
 
     def verify(self, x: Any, y: Any, **data: Any) -> "pd.DataFrame":
         """`GlmnetFit.verify` of the full fit."""
@@ -99,6 +122,7 @@ class CvGlmnetFit(FrozenArrays):
         self,
         sign_lambda: int = -1,
         *,
+        se_bands: bool = True,
         ax: "Axes | None" = None,
         main: str | None = None,
         xlab: str | None = None,
@@ -111,6 +135,8 @@ class CvGlmnetFit(FrozenArrays):
         ----------
         sign_lambda : {-1, 1}
             Against -log(lambda), or log(lambda).
+        se_bands : bool
+            For a relaxed fit, which has a curve for each gamma: shade their standard errors.
         ax : Axes, optional
             By default, those of a new figure.
         main, xlab, ylab : str, optional
@@ -119,18 +145,18 @@ class CvGlmnetFit(FrozenArrays):
             Properties of Matplotlib's markers, such as `color`.
         """
         from pyrglm.plots.axes import Titles, lambda_axis
-        from pyrglm.plots.cv import plot_cv
+        from pyrglm.plots.cv import plot_cv, plot_cv_curves
 
-        return plot_cv(
-            lambda_axis(self.lambda_, sign_lambda),
-            (self.cvm, self.name),
-            self.cvsd,
-            self.nzero,
-            dict(zip(("lambda_min", "lambda_1se"), self.index, strict=True)),
-            ax,
-            Titles(main, xlab, ylab),
-            style,
-        )
+        axis, titles = lambda_axis(self.lambda_, sign_lambda), Titles(main, xlab, ylab)
+        marks = dict(zip(("lambda_min", "lambda_1se"), self._chosen, strict=True))
+        if self.relaxed is None:
+            measure = self.cvm, self.name
+            return plot_cv(axis, measure, self.cvsd, self.nzero, marks, ax, titles, style)
+        curves = self.relaxed.statlist
+        measure = np.array([curve.cvm for curve in curves]), self.name
+        errors = np.array([curve.cvsd for curve in curves]) if flag(se_bands, "se_bands") else None
+        names = [f"\N{GREEK SMALL LETTER GAMMA} = {gamma:g}" for gamma in self.relaxed.gamma]
+        return plot_cv_curves(axis, measure, errors, names, self.nzero, marks, ax, titles, style)
 
     def __repr__(self) -> str:
         return self._summary().text()
@@ -139,12 +165,38 @@ class CvGlmnetFit(FrozenArrays):
         return self._summary().html()
 
     def _summary(self) -> Summary:
-        lines = [*printing.heading(self.call, self.glmnet_fit.classnames), f"Measure: {self.name}"]
-        return printing.cv_summary(
-            lines, list(self.index), self.lambda_, self.cvm, self.cvsd, self.nzero
-        )
+        fit, at = self.glmnet_fit, list(self._chosen)
+        lines = [*printing.heading(self.call, fit.family, fit.classnames), f"Measure: {self.name}"]
+        curves: list[CvStatistics] = [self, self]
+        columns: dict[str, list[Any]] = {}
+        if self.relaxed is not None:
+            at_gamma = self.relaxed.index[:, 1].tolist()
+            curves = [self.relaxed.statlist[k] for k in at_gamma]
+            columns = {"Gamma": self.relaxed.gamma[at_gamma].tolist(), "Gamma index": at_gamma}
+        columns |= {"Lambda": self.lambda_[at].tolist(), "Index": at}
+        columns["Measure"] = [curve.cvm[k] for curve, k in zip(curves, at, strict=True)]
+        columns["SE"] = [curve.cvsd[k] for curve, k in zip(curves, at, strict=True)]
+        return printing.cv_summary(lines, columns | {"Nonzero": self.nzero[at].tolist()})
 
-    def _lambdas(self, s: Any) -> Any:
+    @property
+    def _chosen(self) -> Sequence[int]:
+        """The positions of the two lambdas that the methods use."""
+        return self.index if self.relaxed is None else self.relaxed.index[:, 0].tolist()
+
+    def _lambdas(self, s: Any, index: Sequence[int]) -> Any:
         if isinstance(s, str):
-            return self.lambda_[self.index[_CHOSEN.index(choice(s, "s", _CHOSEN))]]
-        return [self._lambdas(item) for item in s] if isinstance(s, list | tuple) else s
+            return self.lambda_[index[_CHOSEN.index(choice(s, "s", _CHOSEN))]]
+        return [self._lambdas(item, index) for item in s] if isinstance(s, list | tuple) else s
+
+    def _gammas(self, gamma: Any, s: Any) -> Any:
+        if self.relaxed is None:
+            if isinstance(gamma, str):
+                raise ValueError(f"gamma={gamma!r} needs a relaxed fit: pass relax=True.")
+            return 1 if gamma is None else gamma
+        if gamma is None:
+            is_min = isinstance(s, str) and choice(s, "s", _CHOSEN) == "lambda.min"
+            gamma = "gamma.min" if is_min else "gamma.1se"
+        if isinstance(gamma, str):
+            is_min = choice(gamma, "gamma", _CHOSEN_GAMMAS) == "gamma.min"
+            return self.relaxed.gamma_min if is_min else self.relaxed.gamma_1se
+        return gamma

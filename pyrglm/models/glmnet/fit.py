@@ -1,20 +1,24 @@
 """The public `glmnet`."""
 
+import inspect
 import math
 from collections.abc import Mapping
 from typing import Any
 
 from numpy.typing import ArrayLike
 
-from pyrglm.models.glmnet.outcome import fit_path
+from pyrglm.families import Family
+from pyrglm.inputs.options import reject_unknown
+from pyrglm.models.glmnet.control import NAMES as CONTROL_NAMES
+from pyrglm.models.glmnet.outcome import fit_path, fit_refits
 from pyrglm.models.glmnet.request import read_request
-from pyrglm.models.glmnet.result import GlmnetFit, make_fit
+from pyrglm.models.glmnet.result import GlmnetFit, make_fit, with_refits
 
 
 def glmnet(
     x: Any,
     y: Any,
-    family: str = "gaussian",
+    family: str | Family = "gaussian",
     weights: ArrayLike | None = None,
     offset: ArrayLike | None = None,
     alpha: float = 1.0,
@@ -40,13 +44,15 @@ def glmnet(
     cox_ties: str = "breslow",
     control: Mapping[str, Any] | None = None,
     *,
+    maxp: int | None = None,
+    path: bool = False,
     kkt_tol: float = 1e-6,
     solver: str = "exact",
     progress: bool | None = None,
     n_jobs: int | None = None,
     **control_values: Any,
 ) -> GlmnetFit:
-    """Fit a lasso, ridge or elastic net path for a generalised linear model.
+    """Fit a lasso, ridge or elastic net path for a generalised linear or Cox model.
 
     At each lambda, with eta = a0 + x beta + offset and weights W scaled to sum to 1, minimise::
 
@@ -57,15 +63,24 @@ def glmnet(
     (poisson). s_j is the weighted standard deviation of column j, v is `penalty_factor` scaled
     to sum to p, and c is the weighted standard deviation of y - offset for gaussian, else 1.
 
+    A family object's loss is half its unit deviance. Cox has no intercept, and its whole loss is
+    minus the log partial likelihood over the total weight. Multinomial and mgaussian have a
+    column of beta for each of K classes or responses, and the losses log sum_k e^eta_k - y . eta
+    and |y - eta|^2 / 2. There |beta_j| is the 2-norm of row j, or the 1-norm if "ungrouped".
+
     Parameters
     ----------
     x : array, sparse matrix or data frame, shape (n, p)
         Numbers only. Sparse x is never made dense.
-    y : array or series, shape (n,)
+    y : array, series, data frame or Surv, with n rows
         For binomial: two classes, of which the second in sorted order is modelled; or two
-        columns of counts, shape (n, 2), of which the second is modelled.
-    family : {"gaussian", "binomial", "poisson"}
+        columns of counts, shape (n, 2), of which the second is modelled. For multinomial:
+        classes, or counts of shape (n, K). For mgaussian: shape (n, K). For Cox: `surv(...)`, or
+        the columns (time, status) or (start, stop, status).
+    family : {"gaussian", "binomial", "poisson", "multinomial", "cox", "mgaussian"} or Family
+        Family objects come from `pyrglm.families`.
     weights, offset : array, shape (n,), optional
+        For multinomial and mgaussian, the offset has shape (n, K).
     alpha : float
         1 is the lasso and 0 is ridge.
     nlambda : int
@@ -88,10 +103,17 @@ def glmnet(
         0 leaves a column unpenalised, and infinity excludes it.
     lower_limits, upper_limits : float, array of shape (p,), or dict by column
         Bounds on the coefficients. They must allow 0.
-    maxit, type_gaussian, type_logistic, standardize_response, type_multinomial, cox_ties
+    maxit, type_gaussian, type_logistic, path
         Accepted so that R scripts run. They do not change the fit.
+    standardize_response : bool
+        For mgaussian: scale each response to unit variance. Coefficients keep the scale of y.
+    type_multinomial : {"ungrouped", "grouped"}
+        If "grouped", a variable enters for all classes at once.
+    cox_ties : {"breslow", "efron"}
     relax : bool
-        Must be False.
+        Also refit each solution's variables without a penalty, so that methods take `gamma`.
+    maxp : int, optional
+        With `relax`, refit only solutions of at most this many variables. By default, n - 3.
     trace_it : int
         1 is the same as `progress=True`.
     control : dict, optional
@@ -118,4 +140,24 @@ def glmnet(
     {'(Intercept)': 1.08, 'V1': 0.7, 'V2': 0.0}
     """
     request = read_request(locals())
-    return make_fit(request, fit_path(request.problem, request.columns, request.progress, n_jobs))
+    solved = fit_path(request.problem, request.columns, request.progress, n_jobs)
+    if not request.settings.relax:
+        return make_fit(request, solved)
+    refits = fit_refits(request.problem, solved, request.settings.maxp, request.progress, n_jobs)
+    return with_refits(make_fit(request, solved), refits)
+
+
+_DEFAULTS = {
+    name: parameter.default
+    for name, parameter in inspect.signature(glmnet).parameters.items()
+    if parameter.kind is not parameter.VAR_KEYWORD
+}
+
+
+def glmnet_arguments(given: Mapping[str, Any], function: str) -> dict[str, Any]:
+    """Every argument of `glmnet`, from those of a function that takes the rest as `options`."""
+    options = given["options"]
+    reject_unknown(options, (*given, *_DEFAULTS, *CONTROL_NAMES), function)
+    control_values = {name: options[name] for name in options if name not in _DEFAULTS}
+    shared = {name: given[name] for name in given if name in _DEFAULTS}
+    return _DEFAULTS | shared | options | {"control_values": control_values}

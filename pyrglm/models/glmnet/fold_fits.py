@@ -7,25 +7,33 @@ from typing import Any
 import numpy as np
 
 from pyrglm.arrays import Floats, Ints
-from pyrglm.models.coefficients import Coefficients, by_position, interpolate
-from pyrglm.models.glmnet.outcome import falls_short, require_solutions, solve_checked
+from pyrglm.models.coefficients import Blend, Coefficients, by_position, interpolate
+from pyrglm.models.glmnet.family_rules import rules_for
+from pyrglm.models.glmnet.outcome import falls_short, require_solutions, solve_checked, solve_refits
 from pyrglm.models.glmnet.path import solve_folds
 from pyrglm.models.glmnet.problem import GlmnetPath, GlmnetProblem
 from pyrglm.models.glmnet.request import Request
-from pyrglm.models.glmnet.responses import FAMILIES
 from pyrglm.models.glmnet.settings import penalised_columns, smallest_ratio
-from pyrglm.selection.cross_validation import Advance, Predictor
+from pyrglm.models.glmnet.solutions import gamma_blend, refit_positions
+from pyrglm.selection.cross_validation import Advance
 from pyrglm.selection.folds import Fold
+from pyrglm.selection.scoring import Predictor
+
+Shortfalls = list[tuple[str, GlmnetPath]]  # the paths that fell short, each with its name
 
 
 class FoldFits:
-    """A fold is the full problem with the weights of its left-out rows at 0, on the same x."""
+    """A fold is the full problem with the weights of its left-out rows at 0, on the same x.
+
+    With `gammas`, the fits are relaxed, and a fold predicts all the lambdas for each gamma in turn.
+    """
 
     _solve: Callable[[GlmnetProblem, Advance], GlmnetPath]
     _lambdas: Floats
 
-    def __init__(self, request: Request, folds: Sequence[Fold], alignment: str) -> None:
+    def __init__(self, request: Request, folds: Sequence[Fold], alignment: str, gammas: Floats | None) -> None:
         self._request, self._folds, self._alignment = request, folds, alignment
+        self._gammas, self._lacks = gammas, rules_for(request.problem.family).lacks
         for fold in folds:
             self._require_fit_exists(fold)
         # The user's function runs here, on one thread and one copy of the rows at a time.
@@ -43,8 +51,7 @@ class FoldFits:
         self._lambdas = path.lambda_
         return path
 
-    def fit_fold(self, k: int, advance: Advance) -> tuple[Predictor, tuple[str, GlmnetPath] | None]:
-        """Fold k's predictor; and its name and path, if that fell short."""
+    def fit_fold(self, k: int, advance: Advance) -> tuple[Predictor, Shortfalls]:
         fold, problem = self._folds[k], self._problem(k)
         subject = f"The path without fold {fold.label!r}"
         path = self._solve(problem, advance)
@@ -54,8 +61,17 @@ class FoldFits:
         else:
             blend = by_position(len(path.lambda_), len(self._lambdas))
         solutions = Coefficients.from_path(path.a0, path.beta)
-        predictor = solutions.predictor(problem.x, problem.offset, blend)
-        return predictor, (subject, path) if falls_short(path) else None
+        paths = [(subject, path)]
+        if self._gammas is None:
+            predictor = solutions.predictor(problem.x, problem.offset, blend)
+        else:
+            rows = len(problem.y) - len(fold.left_out)
+            refits = solve_refits(problem, path, self._request.settings.maxp, rows, advance)
+            paths.append((f"The relaxed path without fold {fold.label!r}", refits))
+            both = Coefficients.joined([Coefficients.from_path(refits.a0, refits.beta), solutions])
+            pairs = both.predictor(problem.x, problem.offset, _paired(blend, path, refits))
+            predictor = gamma_blend(len(self._lambdas), self._gammas).after(pairs)
+        return predictor, [named for named in paths if falls_short(named[1])]
 
     def _weights(self, fold: Fold) -> Floats:
         weights = self._request.problem.weights.copy()
@@ -84,8 +100,15 @@ class FoldFits:
         weights = self._weights(fold)
         if not np.count_nonzero(weights):
             raise ValueError(f"No row outside fold {fold.label!r} has a positive weight.")
-        if missing := FAMILIES[self._request.problem.family].lacks(self._request.response, weights):
+        if missing := self._lacks(self._request.response, weights):
             raise ValueError(
                 f"No training row for fold {fold.label!r} has {missing}. Pass stratify=True to "
                 "spread y over the folds, or choose other folds."
             )
+
+
+def _paired(blend: Blend, path: GlmnetPath, refits: GlmnetPath) -> Blend:
+    """`blend` of the refits and then of the path, whose solutions follow the refits."""
+    refit, count = refit_positions(path.lambda_, refits.lambda_).left, len(refits.lambda_)
+    left, right = (np.concatenate((refit[side], side + count)) for side in blend[:2])
+    return Blend(left, right, np.tile(blend.share, 2))

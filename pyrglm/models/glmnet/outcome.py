@@ -11,8 +11,10 @@ from pyrglm.inputs.frames import Names
 from pyrglm.inputs.matrices import any_column_varies
 from pyrglm.inputs.options import whole_number
 from pyrglm.inputs.values import require_finite_matrix
+from pyrglm.models.coefficients import count_variables
 from pyrglm.models.glmnet.path import solve_path
 from pyrglm.models.glmnet.problem import GlmnetPath, GlmnetProblem
+from pyrglm.models.glmnet.relaxation import refit_path
 from pyrglm.progress import Progress
 from pyrglm.threads import blas_threads, resolve_n_jobs
 from pyrglm.warn import ConvergenceWarning, warn
@@ -44,6 +46,44 @@ def fit_path(
     if falls_short(path):
         warn_of_shortfall([("The path", path)], problem)
     return path
+
+
+def fit_refits(
+    problem: GlmnetProblem,
+    path: GlmnetPath,
+    maxp: int | None,
+    progress: bool | None,
+    n_jobs: int | None,
+) -> GlmnetPath:
+    """The unpenalised refits of a path, from the outermost call."""
+    with (
+        blas_threads(thread_count(n_jobs, problem.x)),
+        Progress("relax", len(path.lambda_), progress) as bar,
+    ):
+        refits = solve_refits(problem, path, maxp, len(problem.y), bar.advance)
+    if falls_short(refits):
+        warn_of_shortfall([("The relaxed path", refits)], problem)
+    return refits
+
+
+def solve_refits(
+    problem: GlmnetProblem,
+    path: GlmnetPath,
+    maxp: int | None,
+    rows: int,
+    advance: Callable[[int], None],
+) -> GlmnetPath:
+    """Refit each solution of at most `maxp` variables, which is by default 3 fewer than `rows`."""
+    most = max(rows - 3, 0) if maxp is None else maxp
+    kept = count_variables(path.beta, len(path.lambda_)) <= most
+    if not kept.any():
+        raise ValueError(
+            f"There is nothing to relax: every solution has more than maxp={most} variables. "
+            "Start from a larger lambda, or raise alpha or maxp."
+        )
+    refits = refit_path(problem, path, kept, advance)
+    require_solutions("The relaxed path", refits, problem)
+    return refits
 
 
 def solve_checked(

@@ -1,13 +1,17 @@
 """The tables that glmnet's results print."""
 
 import math
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from pyrglm.arrays import Floats, Ints
+from pyrglm.arrays import Floats
 from pyrglm.models.glmnet.control import Control
 from pyrglm.models.glmnet.settings import DATA_SETTINGS, Settings
 from pyrglm.models.tables import Summary, format_column
+
+if TYPE_CHECKING:
+    from pyrglm.models.glmnet.result import GlmnetFit
 
 _DEFAULTS = {
     "family": "gaussian",
@@ -16,6 +20,11 @@ _DEFAULTS = {
     "lambda_min_ratio": None,
     "standardize": True,
     "intercept": True,
+    "standardize_response": False,
+    "type_multinomial": "ungrouped",
+    "cox_ties": "breslow",
+    "relax": False,
+    "maxp": None,
     **Control._field_defaults,
 }
 _UNUSUAL_ENDS = {
@@ -30,48 +39,53 @@ def describe_call(function: str, settings: Settings) -> str:
     given = [
         f"{name}={values[name]!r}" for name, usual in _DEFAULTS.items() if values[name] != usual
     ]
-    given += [f"{name}=..." for name in ("lambda_", *DATA_SETTINGS) if values[name] is not None]
+    vectors = DATA_SETTINGS if function == "big_glm" else ("lambda_", *DATA_SETTINGS)
+    given += [f"{name}=..." for name in vectors if values[name] is not None]
     return f"{function}({', '.join(['x', 'y', *given])})"
 
 
-def heading(call: str, classnames: np.ndarray | None) -> list[str]:
+def heading(call: str, family: object, classnames: np.ndarray | None) -> list[str]:
     lines = [f"Call:  {call}"]
     if classnames is not None:
-        other, modelled = classnames.tolist()
-        lines.append(f"Modelled class: {modelled} (against {other})")
+        first, *others = map(str, classnames.tolist())
+        if family == "multinomial":
+            lines.append(f"Classes: {', '.join([first, *others])}")
+        else:
+            lines.append(f"Modelled class: {' or '.join(others)} (against {first})")
     return lines
 
 
-def path_summary(
-    lines: list[str], df: Ints, dev_ratio: Floats, lambdas: Floats, stop_reason: str
-) -> Summary:
+def path_summary(lines: list[str], fit: "GlmnetFit") -> Summary:
+    lambdas = fit.lambda_
     # As in R, lambda has four figures, but no more decimals than give the largest about five.
     decimals = max(0, round(5 - math.log10(lambdas[0] or 1.0)))
-    columns = {
-        "Df": [str(count) for count in df],
-        "%Dev": format_column([round(100 * ratio, 2) for ratio in dev_ratio.tolist()], 5),
-        "Lambda": format_column([_round(float(f"{value:.3e}"), decimals) for value in lambdas], 4),
-    }
-    notes = [_UNUSUAL_ENDS[stop_reason]] if stop_reason in _UNUSUAL_ENDS else []
-    return Summary(lines, [str(k) for k in range(len(df))], columns, notes)
+    columns = {"Df": [str(count) for count in fit.df], "%Dev": _percentages(fit.dev_ratio)}
+    if (refits := fit.relaxed) is not None:
+        by_lambda = dict(zip(refits.lambda_, _percentages(refits.dev_ratio), strict=True))
+        columns["%Dev R"] = [by_lambda.get(value, "") for value in lambdas]
+        lines = [*lines, "Relaxed"]
+    rounded = [_round(float(f"{value:.3e}"), decimals) for value in lambdas]
+    columns["Lambda"] = format_column(rounded, 4)
+    notes = [_UNUSUAL_ENDS[fit.stop_reason]] if fit.stop_reason in _UNUSUAL_ENDS else []
+    return Summary(lines, [str(k) for k in range(len(lambdas))], columns, notes)
 
 
-def cv_summary(
-    lines: list[str], index: list[int], lambdas: Floats, cvm: Floats, cvsd: Floats, nzero: Ints
-) -> Summary:
-    def shown(values: Floats) -> list[str]:
-        # As in R, no entry has more decimals than give its column's largest about four figures.
-        decimals = max(0, round(4 - math.log10(abs(values[index]).max() or 1.0)))
-        return format_column([_round(value, decimals) for value in values[index]], 4)
+def cv_summary(lines: list[str], columns: dict[str, list[Any]]) -> Summary:
+    """Each column holds two values, for the rows min and 1se."""
+    cells = {title: _chosen_values(values) for title, values in columns.items()}
+    return Summary(lines, ["min", "1se"], cells, [])
 
-    columns = {
-        "Lambda": shown(lambdas),
-        "Index": [str(k) for k in index],
-        "Measure": shown(cvm),
-        "SE": shown(cvsd),
-        "Nonzero": [str(count) for count in nzero[index]],
-    }
-    return Summary(lines, ["min", "1se"], columns, [])
+
+def _percentages(ratios: Floats) -> list[str]:
+    return format_column([round(100 * ratio, 2) for ratio in ratios.tolist()], 5)
+
+
+def _chosen_values(values: list[Any]) -> list[str]:
+    if not isinstance(values[0], float) or not np.isfinite(values).all():
+        return [str(value) for value in values]
+    # As in R, no entry has more decimals than give its column's largest about four figures.
+    decimals = max(0, round(4 - math.log10(max(map(abs, values)) or 1.0)))
+    return format_column([_round(value, decimals) for value in values], 4)
 
 
 def _round(value: float, decimals: int) -> float:

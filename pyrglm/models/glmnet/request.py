@@ -9,20 +9,21 @@ from pyrglm.inputs.column_filter import ColumnFilter
 from pyrglm.inputs.frames import Names, column_names, require_same_index
 from pyrglm.inputs.matrices import as_matrix
 from pyrglm.inputs.options import choice, flag, number, reject_unknown, whole_number
+from pyrglm.inputs.responses import Response
+from pyrglm.inputs.survival import Surv
 from pyrglm.inputs.vectors import as_penalties
 from pyrglm.models.glmnet import control
+from pyrglm.models.glmnet.family_rules import read_family, rules_for
 from pyrglm.models.glmnet.problem import GlmnetProblem
-from pyrglm.models.glmnet.responses import FAMILIES, Response, family_name
 from pyrglm.models.glmnet.settings import Settings, pose, read_data_settings
 from pyrglm.warn import warn
 
-# Accepted so that R scripts run; none changes the optimum for the supported families.
+# Accepted so that R scripts run; neither changes the optimum.
 _INERT_CHOICES = {
     "type_gaussian": ("covariance", "naive"),
     "type_logistic": ("Newton", "modified.Newton"),
-    "type_multinomial": ("ungrouped", "grouped"),
-    "cox_ties": ("breslow", "efron"),
 }
+_MULTINOMIAL = ("ungrouped", "grouped")
 
 
 class Request(NamedTuple):
@@ -38,18 +39,20 @@ def read_request(arguments: Mapping[str, Any]) -> Request:
     """`arguments` holds every parameter of `glmnet` by name."""
     if unknown := arguments["control_values"]:
         reject_unknown(unknown, (*arguments, *control.NAMES), "glmnet")
-    family = family_name(arguments["family"])
+    family = read_family(arguments["family"])
     _check_options(arguments)
     controls = control.read_control(arguments)
 
     given_x, y = arguments["x"], arguments["y"]
     if y is None:
         raise TypeError("y is required.")
+    if isinstance(y, Surv) and family != "cox":
+        raise TypeError("y is a survival response, which needs family='cox'.")
     require_same_index(x=given_x, y=y, weights=arguments["weights"], offset=arguments["offset"])
     x, columns = as_matrix(given_x), column_names(given_x)
     n, p = x.shape
-    response = FAMILIES[family].read(y, n)
-    data_settings = read_data_settings(arguments, columns, n, p)
+    response = rules_for(family).read(y, n, None)
+    data_settings = read_data_settings(arguments, columns, p, response)
     column_filter = None
     if callable(function := arguments["exclude"]):
         weights = data_settings.get("weights")
@@ -67,6 +70,11 @@ def read_request(arguments: Mapping[str, Any]) -> Request:
         flag(arguments["intercept"], "intercept"),
         controls,
         **data_settings,
+        standardize_response=flag(arguments["standardize_response"], "standardize_response"),
+        type_multinomial=choice(arguments["type_multinomial"], "type_multinomial", _MULTINOMIAL),
+        cox_ties=choice(arguments["cox_ties"], "cox_ties", ("breslow", "efron")),
+        relax=flag(arguments["relax"], "relax"),
+        maxp=read_maxp(arguments["maxp"]),
     )
     problem = pose(x, response, settings)
     require_fit_exists(problem, response)
@@ -78,10 +86,11 @@ def read_request(arguments: Mapping[str, Any]) -> Request:
 
 
 def require_fit_exists(problem: GlmnetProblem, response: Response) -> None:
-    family = FAMILIES[problem.family]
-    if missing := family.lacks(response, problem.weights):
-        raise ValueError(f"y is constant: no row of positive weight has {missing}.")
-    family.require_signal(response, problem)
+    rules = rules_for(problem.family)
+    if missing := rules.lacks(response, problem.weights):
+        fault = "is constant" if response.values.ndim == 1 else "cannot be fitted"
+        raise ValueError(f"y {fault}: no row of positive weight has {missing}.")
+    rules.require_signal(response, problem)
     if np.count_nonzero(problem.excluded) == len(problem.excluded):
         raise ValueError("Every column of x is excluded, by exclude or an infinite penalty_factor.")
 
@@ -90,9 +99,11 @@ def _check_options(arguments: Mapping[str, Any]) -> None:
     for name, choices in _INERT_CHOICES.items():
         if (value := arguments[name]) is not None and value not in choices:
             choice(value, name, choices)
-    flag(arguments["standardize_response"], "standardize_response")
-    if flag(arguments["relax"], "relax"):
-        raise NotImplementedError("relax=True is not supported.")
+    flag(arguments["path"], "path")
+
+
+def read_maxp(value: Any) -> int | None:
+    return None if value is None else whole_number(value, "maxp")
 
 
 def _read_alpha(value: Any) -> float:

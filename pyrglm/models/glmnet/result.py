@@ -1,6 +1,6 @@
 """The result of `glmnet`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -8,29 +8,22 @@ from numpy.typing import ArrayLike
 from scipy.sparse import csc_array
 
 from pyrglm.arrays import Floats, Ints
-from pyrglm.inputs.columns import names_or_default
-from pyrglm.inputs.frames import Names, require_same_index
-from pyrglm.inputs.matrices import as_new_matrix
-from pyrglm.inputs.options import choice, flag, reject_unknown
-from pyrglm.inputs.vectors import as_penalties, as_vector
-from pyrglm.models.coefficients import Coefficients, interpolate
-from pyrglm.models.frozen import FrozenArrays
-from pyrglm.models.glmnet import printing
+from pyrglm.families import Family
+from pyrglm.inputs.frames import Names
+from pyrglm.inputs.options import flag, number, reject_unknown
+from pyrglm.models.coefficients import split_columns
+from pyrglm.models.frozen import FrozenArrays, FrozenDict
+from pyrglm.models.glmnet import prediction, printing
 from pyrglm.models.glmnet.problem import GlmnetPath, StopReason
-from pyrglm.models.glmnet.refit import DATA_ARGUMENTS, read_again, solve_at
+from pyrglm.models.glmnet.refit import DATA_ARGUMENTS, read_again
 from pyrglm.models.glmnet.request import Request
-from pyrglm.models.glmnet.responses import FAMILIES
 from pyrglm.models.glmnet.settings import Settings
+from pyrglm.models.glmnet.solutions import solutions_of, used_variables
 from pyrglm.models.glmnet.verify import check_optimality
 from pyrglm.models.tables import Summary
-from pyrglm.warn import warn
 
 if TYPE_CHECKING:
     import pandas as pd
-    from matplotlib.axes import Axes
-
-_PREDICTION_TYPES = ("link", "response", "coefficients", "nonzero", "class")
-_END_SLACK = 1e-9  # an s this close to an end of the path is not outside it
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -39,10 +32,10 @@ class GlmnetFit(FrozenArrays):
 
     Attributes
     ----------
-    a0 : array, shape (L,)
-        The intercepts.
+    a0 : array, shape (L,), or None
+        The intercepts: shape (K, L) for K classes or responses, and None for Cox.
     beta : sparse array, shape (p, L)
-        The coefficients, on the scale of x.
+        The coefficients, on the scale of x. For multinomial and mgaussian, a dict by label.
     lambda_ : array, shape (L,)
         In decreasing order.
     dev_ratio : array, shape (L,)
@@ -51,8 +44,8 @@ class GlmnetFit(FrozenArrays):
     npasses : int
         The solver's count of its work.
     nobs : int
-    classnames : array, shape (2,), or None
-        For binomial. The second is the class that is modelled.
+    labels : array or None
+        The classes or the responses. Of two classes, the second is modelled.
     feature_names : tuple or None
         The column names of x, if it had any.
     kkt : array, shape (L,)
@@ -61,36 +54,59 @@ class GlmnetFit(FrozenArrays):
         Why the path ends where it does.
     settings : Settings
         The checked arguments.
+    relaxed : GlmnetFit or None
+        With `relax=True`: the unpenalised refits, at the lambdas that have one.
+    refit_of : GlmnetFit or None
+        For those refits: the penalised fit.
     """
 
-    a0: Floats
-    beta: csc_array
+    a0: Floats | None
+    beta: Any
     lambda_: Floats
     dev_ratio: Floats
     nulldev: float
     npasses: int
     nobs: int
-    classnames: np.ndarray | None
+    labels: np.ndarray | None
     feature_names: Names | None
     kkt: Floats
     stop_reason: StopReason
     settings: Settings
+    relaxed: "GlmnetFit | None" = None
+    refit_of: "GlmnetFit | None" = None
+    made_by: str = "glmnet"
 
     @property
     def df(self) -> Ints:
-        """The number of non-zero coefficients at each lambda."""
-        df = np.diff(self.beta.indptr).astype(np.int64)
-        df.setflags(write=False)
-        return df
+        """The number of variables with a non-zero coefficient at each lambda."""
+        return _read_only(np.diff(used_variables(self.beta).indptr))
+
+    @property
+    def dfmat(self) -> Ints | None:
+        """For multinomial and mgaussian: the non-zero coefficients by label and lambda, (K, L)."""
+        if isinstance(self.beta, csc_array):
+            return None
+        return _read_only(np.diff([block.indptr for block in self.beta.values()]))
 
     @property
     def dim(self) -> tuple[int, int]:
-        """The shape of `beta`."""
-        return self.beta.shape
+        """(p, L)."""
+        beta = self.beta if isinstance(self.beta, csc_array) else next(iter(self.beta.values()))
+        return beta.shape
 
     @property
-    def family(self) -> str:
+    def family(self) -> str | Family:
         return self.settings.family
+
+    @property
+    def classnames(self) -> np.ndarray | None:
+        """The `labels`, if they are classes."""
+        return None if self.family == "mgaussian" else self.labels
+
+    @property
+    def grouped(self) -> bool:
+        """Whether each variable enters for all classes or responses at once."""
+        return self.settings.grouped
 
     @property
     def offset(self) -> bool:
@@ -106,16 +122,18 @@ class GlmnetFit(FrozenArrays):
     @property
     def call(self) -> str:
         """The call, with the arguments that differ from their defaults."""
-        return printing.describe_call("glmnet", self.settings)
+        return printing.describe_call(self.made_by, self.settings)
 
     def deviance(self) -> Floats:
         """The deviance at each lambda, shape (L,)."""
         return (1 - self.dev_ratio) * self.nulldev
 
     def coef(
-        self, s: ArrayLike | None = None, exact: bool = False, **data: Any
-    ) -> "pd.Series | pd.DataFrame":
+        self, s: ArrayLike | None = None, exact: bool = False, *, gamma: ArrayLike = 1, **data: Any
+    ) -> Any:
         """The coefficients, intercept first: a Series for one lambda, else (p + 1, lambdas).
+
+        Cox has no intercept. Multinomial and mgaussian give a dict of these by label.
 
         Parameters
         ----------
@@ -124,6 +142,9 @@ class GlmnetFit(FrozenArrays):
             linearly in lambda. Beyond them the nearest end is used, with a warning.
         exact : bool
             Solve at `s`, and do not interpolate.
+        gamma : float or array
+            For a relaxed fit: gamma times the penalised coefficients, plus 1 - gamma times the
+            refit. Several values give a list of results.
         **data
             With `exact`, the `x` and `y` of the fit. The fit remembers its other arguments.
 
@@ -133,22 +154,8 @@ class GlmnetFit(FrozenArrays):
         >>> pyrglm.glmnet(x, y).coef(s=0, exact=True, x=x, y=y).round(6).tolist()[1:]
         [1.0, 1.0]
         """
-        import pandas as pd
-
-        reject_unknown(data, ("s", "exact", *DATA_ARGUMENTS), "coef")
-        lambdas = None if s is None else as_penalties(s, "s")
-        a0, columns, values = self._solutions(lambdas, exact, data)
-        table = np.zeros((self.dim[0] + 1, len(a0)))
-        table[0], table[columns + 1] = a0, values
-        variables = names_or_default(self.feature_names, self.dim[0])
-        names = pd.Index(["(Intercept)", *variables], tupleize_cols=False)
-        if lambdas is None:
-            labels = [f"s{k}" for k in range(len(a0))]
-        else:
-            labels = [f"s={value:.7g}" for value in lambdas]
-        if len(labels) == 1:
-            return pd.Series(table[:, 0], index=names, name=labels[0])
-        return pd.DataFrame(table, index=names, columns=labels, copy=False)
+        reject_unknown(data, ("s", "exact", "gamma", *DATA_ARGUMENTS), "coef")
+        return prediction.predict(self, prediction.Query(s, gamma, exact, data), "coefficients")
 
     def predict(
         self,
@@ -157,9 +164,13 @@ class GlmnetFit(FrozenArrays):
         type: str = "link",
         exact: bool = False,
         newoffset: ArrayLike | None = None,
+        *,
+        gamma: ArrayLike = 1,
         **data: Any,
     ) -> Any:
         """Predict for new rows: shape (m,) for one lambda, and (m, lambdas) for several.
+
+        For K classes or responses, the link and the response are (m, K) and (m, K, lambdas).
 
         Parameters
         ----------
@@ -168,12 +179,13 @@ class GlmnetFit(FrozenArrays):
         s : float or array, optional
             As in `coef`.
         type : {"link", "response", "class", "coefficients", "nonzero"}
-            The linear predictor; the mean (for binomial, the probability of the second class);
-            the likelier class; `coef(s)`; or a list, by lambda, of the positions of the non-zero
-            coefficients. The last two need no `newx`.
-        exact : bool
+            The linear predictor; the mean (for binomial, the probability of the second class,
+            and for Cox, the relative risk); the likeliest class; `coef(s)`; or a list, by lambda,
+            of the positions of the non-zero coefficients (for ungrouped multinomial, a dict of
+            such lists). The last two need no `newx`.
+        exact, gamma
             As in `coef`.
-        newoffset : array, shape (m,)
+        newoffset : array, shape (m,) or (m, K)
             Needed if the fit has an offset.
         **data
             As in `coef`.
@@ -184,24 +196,52 @@ class GlmnetFit(FrozenArrays):
         >>> fit.predict([[5, 0], [6, 1]], s=0.1).round(1)
         array([4.9, 6.7])
         """
-        known = ("newx", "s", "type", "exact", "newoffset", *DATA_ARGUMENTS)
+        known = ("newx", "s", "type", "exact", "newoffset", "gamma", *DATA_ARGUMENTS)
         reject_unknown(data, known, "predict")
-        kind = choice(type, "type", _PREDICTION_TYPES)
-        if kind == "coefficients":
-            return self.coef(s, exact, **data)
-        if kind == "class" and self.classnames is None:
-            raise ValueError(f"type='class' is for family='binomial', not {self.family!r}.")
-        solutions = self._solutions(None if s is None else as_penalties(s, "s"), exact, data)
-        if kind == "nonzero":
-            return [solutions.columns[values != 0] for values in solutions.values.T]
-        require_same_index(newx=newx, newoffset=newoffset)
-        x = as_new_matrix(newx, "newx", self.feature_names, self.dim[0])
-        eta = solutions.linear_predictor(x, self._new_offset(newoffset, x.shape[0]))
-        if eta.shape[1] == 1:
-            eta = eta[:, 0]
-        if kind == "class" and self.classnames is not None:
-            return self.classnames[(eta > 0).astype(np.intp)]
-        return FAMILIES[self.family].mean(eta) if kind == "response" else eta
+        query = prediction.Query(s, gamma, exact, data)
+        return prediction.predict(self, query, type, newx, newoffset)
+
+    def survfit(
+        self,
+        s: ArrayLike | None = None,
+        x: Any = None,
+        y: Any = None,
+        newx: Any = None,
+        newstrata: Any = None,
+        newoffset: ArrayLike | None = None,
+        *,
+        exact: bool = False,
+        gamma: ArrayLike = 1,
+        **data: Any,
+    ) -> Any:
+        """Survival curves of a Cox model: `SurvivalCurves` for one lambda, else a list of them.
+
+        Parameters
+        ----------
+        s, exact, gamma
+            As in `coef`.
+        x, y
+            The data of the fit, which give the baseline hazard.
+        newx : array, sparse matrix or data frame, shape (m, p), optional
+            A curve for each row. By default, one curve at the mean linear predictor.
+        newstrata : labels of shape (m,)
+            Needed with `newx` if y has strata.
+        newoffset : array, shape (m,)
+            Needed with `newx` if the fit has an offset.
+        **data
+            `weights` and `offset`, to use in place of those that the fit remembers.
+
+        Examples
+        --------
+        >>> x, y = [[0], [1], [0], [1], [1]], pyrglm.surv([5, 2, 3, 1, 4], [0, 1, 1, 1, 1])
+        >>> curves = pyrglm.glmnet(x, y, "cox").survfit(s=0.1, x=x, y=y, newx=[[0], [1]])
+        >>> curves.surv.shape
+        (5, 2)
+        """
+        known = ("s", "newx", "newstrata", "newoffset", "exact", "gamma", *DATA_ARGUMENTS)
+        reject_unknown(data, known, "survfit")
+        query = prediction.Query(s, gamma, exact, {"x": x, "y": y, **data})
+        return prediction.predict_survival(self, query, newx, newstrata, newoffset)
 
     def verify(self, x: Any, y: Any, **data: Any) -> "pd.DataFrame":
         """Check each solution against the data, with code that shares nothing with the solver.
@@ -217,7 +257,9 @@ class GlmnetFit(FrozenArrays):
         -------
         DataFrame, one row per lambda
             `lambda_`, `objective` and `kkt`: the largest violation of the optimality conditions
-            on the standardised scale, over max(lambda, 1e-4 lambda_max).
+            on the standardised scale, over max(lambda, 1e-4 lambda_max). Where the penalty is on
+            the norm of a variable's coefficients, so is the violation. `relaxed.verify` checks
+            the refits, as fits at a lambda of 0 on their own variables.
 
         Examples
         --------
@@ -228,10 +270,12 @@ class GlmnetFit(FrozenArrays):
         import pandas as pd
 
         reject_unknown(data, DATA_ARGUMENTS, "verify")
-        fitted = read_again(
-            {"x": x, "y": y, **data}, self.settings, self.feature_names, self.dim[0]
-        )
-        kkt, objective = check_optimality(*fitted, self.lambda_, self.a0, self.beta)
+        fitted = read_again({"x": x, "y": y, **data}, self)
+        allowed = None
+        if (penalised := self.refit_of) is not None:
+            allowed = used_variables(penalised.beta)[:, np.isin(penalised.lambda_, self.lambda_)]
+        solutions = solutions_of(self.a0, self.beta)
+        kkt, objective = check_optimality(*fitted, self.lambda_, solutions, allowed)
         return pd.DataFrame({"lambda_": self.lambda_, "objective": objective, "kkt": kkt})
 
     def plot(
@@ -239,13 +283,15 @@ class GlmnetFit(FrozenArrays):
         xvar: str = "lambda",
         label: bool = False,
         sign_lambda: int = -1,
+        type_coef: str = "coef",
         *,
-        ax: "Axes | None" = None,
+        gamma: float = 1,
+        ax: Any = None,
         main: str | None = None,
         xlab: str | None = None,
         ylab: str | None = None,
         **style: Any,
-    ) -> "Axes":
+    ) -> Any:
         """Draw each coefficient along the path, with the number of non-zero ones on top.
 
         Parameters
@@ -257,33 +303,26 @@ class GlmnetFit(FrozenArrays):
             that end farthest from zero are named.
         sign_lambda : {-1, 1}
             1 plots against log(lambda).
-        ax : Axes, optional
+        type_coef : {"coef", "2norm"}
+            For multinomial and mgaussian: a panel for each class or response, returned as an
+            array of axes; or one, of the norm of each variable's coefficients.
+        gamma : float
+            As in `coef`.
+        ax : Axes, or one for each panel, optional
             By default, those of a new figure.
         main, xlab, ylab : str, optional
             The title and the axis labels.
         **style
             Properties of Matplotlib's lines, such as `linewidth`.
         """
-        from pyrglm.plots.axes import Titles, lambda_axis
-        from pyrglm.plots.path import plot_path
+        from pyrglm.models.glmnet.plotting import path_axis, plot_solutions
+        from pyrglm.plots.axes import Titles
 
-        _, columns, values = Coefficients.from_path(self.a0, self.beta)
-        if choice(xvar, "xvar", ("lambda", "norm", "dev")) == "lambda":
-            axis = lambda_axis(self.lambda_, sign_lambda)
-        elif xvar == "norm":
-            axis = np.abs(values).sum(axis=0), "L1 norm"
-        else:
-            axis = self.dev_ratio, "Fraction of deviance explained"
-        names = self.feature_names or range(self.dim[0])
-        return plot_path(
-            axis,
-            values,
-            [str(names[j]) for j in columns],
-            self.df,
-            flag(label, "label"),
-            ax,
-            Titles(main, xlab, ylab),
-            style,
+        (solutions,) = prediction.solve(self, prediction.Query(None, number(gamma, "gamma")))
+        axis = path_axis(self, solutions, xvar, sign_lambda)
+        titles = Titles(main, xlab, ylab)
+        return plot_solutions(
+            self, solutions, axis, type_coef, flag(label, "label"), ax, titles, style
         )
 
     def __repr__(self) -> str:
@@ -293,55 +332,49 @@ class GlmnetFit(FrozenArrays):
         return self._summary().html()
 
     def _summary(self) -> Summary:
-        heading = printing.heading(self.call, self.classnames)
-        return printing.path_summary(
-            heading, self.df, self.dev_ratio, self.lambda_, self.stop_reason
-        )
-
-    def _solutions(self, s: Floats | None, exact: bool, data: dict[str, Any]) -> Coefficients:
-        path: GlmnetFit | GlmnetPath = self
-        if flag(exact, "exact") and s is not None and not np.isin(s, self.lambda_).all():
-            if data.get("x") is None or data.get("y") is None:
-                raise ValueError("exact=True fits again, so it needs the data: pass x= and y=.")
-            fitted = read_again(data, self.settings, self.feature_names, self.dim[0])
-            path = solve_at(s, self.lambda_, fitted)
-        elif s is not None:
-            _warn_if_outside(s, self.lambda_)
-        solutions = Coefficients.from_path(path.a0, path.beta)
-        return solutions if s is None else solutions.blended(interpolate(path.lambda_, s))
-
-    def _new_offset(self, newoffset: ArrayLike | None, n: int) -> Floats | None:
-        if not self.offset:
-            if newoffset is not None:
-                warn("newoffset is ignored, because the model was fitted without an offset.")
-            return None
-        if newoffset is None:
-            raise ValueError("The model has an offset, so predictions need newoffset.")
-        return as_vector(newoffset, "newoffset", n, "newx")
+        heading = printing.heading(self.call, self.family, self.classnames)
+        return printing.path_summary(heading, self)
 
 
 def make_fit(request: Request, path: GlmnetPath) -> GlmnetFit:
+    problem, labels = request.problem, request.response.labels
+    return _from_path(path, len(problem.y), labels, request.columns, request.settings)
+
+
+def with_refits(fit: GlmnetFit, refits: GlmnetPath) -> GlmnetFit:
+    relaxed = _from_path(refits, fit.nobs, fit.labels, fit.feature_names, fit.settings, fit)
+    return replace(fit, relaxed=relaxed)
+
+
+def _from_path(
+    path: GlmnetPath,
+    nobs: int,
+    labels: np.ndarray | None,
+    columns: Names | None,
+    settings: Settings,
+    refit_of: GlmnetFit | None = None,
+) -> GlmnetFit:
+    beta: Any = path.beta
+    if labels is not None and path.a0.ndim == 2:
+        beta = FrozenDict(zip(labels.tolist(), split_columns(beta, len(labels)), strict=True))
     return GlmnetFit(
-        path.a0,
-        path.beta,
+        None if settings.family == "cox" else path.a0,
+        beta,
         path.lambda_,
         path.dev_ratio,
         path.nulldev,
         path.npasses,
-        len(request.problem.y),
-        request.response.classnames,
-        request.columns,
+        nobs,
+        labels,
+        columns,
         path.kkt,
         path.stop_reason,
-        request.settings,
+        settings,
+        refit_of=refit_of,
     )
 
 
-def _warn_if_outside(s: Floats, lambdas: Floats) -> None:
-    outside = (s > lambdas[0] * (1 + _END_SLACK)) | (s < lambdas[-1] * (1 - _END_SLACK))
-    if outside.any():
-        warn(
-            f"s={s[outside][0]:g} is outside the path, which runs from {lambdas[0]:g} to "
-            f"{lambdas[-1]:g}, so the nearest end is used. To fit at s, pass exact=True with "
-            "x= and y=."
-        )
+def _read_only(counts: np.ndarray) -> Ints:
+    counts = counts.astype(np.int64)
+    counts.setflags(write=False)
+    return counts

@@ -8,13 +8,14 @@ from typing import Any
 import numpy as np
 
 from pyrglm.arrays import Bools, Floats, Ints, Matrix
+from pyrglm.families import Family
 from pyrglm.inputs.columns import as_positions, per_column
 from pyrglm.inputs.frames import Names
-from pyrglm.inputs.vectors import as_vector, as_weights
+from pyrglm.inputs.responses import Response
+from pyrglm.inputs.vectors import as_offset, as_weights
 from pyrglm.models.frozen import FrozenArrays
 from pyrglm.models.glmnet.control import Control
 from pyrglm.models.glmnet.problem import GlmnetProblem
-from pyrglm.models.glmnet.responses import Response
 
 # The settings that follow the rows or the columns of x. None stands for R's default.
 DATA_SETTINGS = ("weights", "offset", "exclude", "penalty_factor", "lower_limits", "upper_limits")
@@ -24,7 +25,7 @@ DATA_SETTINGS = ("weights", "offset", "exclude", "penalty_factor", "lower_limits
 class Settings(FrozenArrays):
     """The checked arguments of a fit. The result keeps them for `verify` and exact refits."""
 
-    family: str
+    family: str | Family
     alpha: float
     lambda_: Floats | None  # the user's, in decreasing order
     nlambda: int
@@ -38,17 +39,29 @@ class Settings(FrozenArrays):
     penalty_factor: Floats | None = None  # as given: not rescaled, and infinite to exclude
     lower_limits: Floats | None = None
     upper_limits: Floats | None = None
+    standardize_response: bool = False
+    type_multinomial: str = "ungrouped"
+    cox_ties: str = "breslow"
+    relax: bool = False
+    maxp: int | None = None
+
+    @property
+    def grouped(self) -> bool:
+        """Whether the penalty is on the norm of each variable's coefficients."""
+        by_choice = self.family == "multinomial" and self.type_multinomial == "grouped"
+        return by_choice or self.family == "mgaussian"
 
 
 def read_data_settings(
-    arguments: Mapping[str, Any], columns: Names | None, n: int, p: int
+    arguments: Mapping[str, Any], columns: Names | None, p: int, response: Response
 ) -> dict[str, Any]:
     """Those of `DATA_SETTINGS` that are given, checked."""
+    n = len(response.values)
     read: dict[str, Any] = {}
     if (weights := arguments.get("weights")) is not None:
         read["weights"] = as_weights(weights, n)
     if (offset := arguments.get("offset")) is not None:
-        read["offset"] = as_vector(offset, "offset", n)
+        read["offset"] = as_offset(offset, "offset", n, response.column_labels)
     if (exclude := arguments.get("exclude")) is not None and not callable(exclude):
         read["exclude"] = as_positions(exclude, "exclude", columns, p)
     if (factors := arguments.get("penalty_factor")) is not None:
@@ -70,15 +83,12 @@ def pose(x: Matrix, response: Response, settings: Settings) -> GlmnetProblem:
     """The problem for the solver. It shares no array with `settings`, whose arrays are frozen."""
     n, p = x.shape
     control = settings.control
-    weights = _filled(settings.weights, n, 1.0)
-    if response.totals is not None:
-        weights *= response.totals
     penalty_factor, excluded = penalised_columns(settings.penalty_factor, settings.exclude, p)
     dfmax = p + 1 if control.dfmax is None else control.dfmax
     return GlmnetProblem(
         x=x,
         y=response.values,
-        weights=weights,
+        weights=response.weighted(settings.weights),
         offset=None if settings.offset is None else settings.offset.copy(),
         family=settings.family,
         alpha=settings.alpha,
@@ -86,7 +96,7 @@ def pose(x: Matrix, response: Response, settings: Settings) -> GlmnetProblem:
         nlambda=settings.nlambda,
         lambda_min_ratio=smallest_ratio(settings, n, p),
         standardize=settings.standardize,
-        intercept=settings.intercept,
+        intercept=settings.intercept and settings.family != "cox",
         penalty_factor=penalty_factor,
         excluded=excluded,
         lower_limits=_filled(settings.lower_limits, p, -math.inf),
@@ -98,6 +108,9 @@ def pose(x: Matrix, response: Response, settings: Settings) -> GlmnetProblem:
         mnlam=control.mnlam,
         kkt_tol=control.kkt_tol,
         r_steps=control.r_steps,
+        grouped=settings.grouped,
+        standardize_response=settings.standardize_response and settings.family == "mgaussian",
+        cox_ties=settings.cox_ties,
     )
 
 

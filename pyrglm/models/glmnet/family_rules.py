@@ -1,0 +1,124 @@
+"""What glmnet does differently by family, outside the solver: reading y, checking it, scoring."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from pyrglm.arrays import Floats
+from pyrglm.families import Family, gaussian
+from pyrglm.inputs import responses
+from pyrglm.inputs.options import choice
+from pyrglm.inputs.responses import Response
+from pyrglm.models.glmnet import signal
+from pyrglm.models.glmnet.problem import GlmnetProblem
+from pyrglm.selection import measures
+
+
+class FamilyRules(NamedTuple):
+    read: Callable[[Any, int, np.ndarray | None], Response]
+    # What the rows of positive weight lack for any fit to exist, in words; None if nothing.
+    lacks: Callable[[Response, Floats], str | None]
+    # Raises if the full data are not worth fitting. A fold like that gets the null model.
+    require_signal: Callable[[Response, GlmnetProblem], None]
+    mean: Callable[[Floats], Floats]
+    measures: dict[str, measures.Measure]
+
+
+NAMED = {
+    "gaussian": FamilyRules(
+        responses.read_numbers,
+        lambda response, weights: None,
+        signal.require_varying_numbers,
+        lambda eta: eta,
+        measures.GAUSSIAN_MEASURES,
+    ),
+    "binomial": FamilyRules(
+        responses.read_two_classes,
+        signal.lacks_class,
+        signal.require_class_sizes,
+        measures.logistic,
+        measures.BINOMIAL_MEASURES,
+    ),
+    "poisson": FamilyRules(
+        responses.read_counts,
+        signal.lacks_counts,
+        signal.require_varying_means,
+        np.exp,
+        measures.POISSON_MEASURES,
+    ),
+    "cox": FamilyRules(
+        responses.read_survival,
+        signal.lacks_events,
+        lambda response, problem: None,
+        np.exp,
+        measures.COX_MEASURES,
+    ),
+    "multinomial": FamilyRules(
+        responses.read_classes,
+        signal.lacks_class,
+        signal.require_class_sizes,
+        measures.softmax,
+        measures.MULTINOMIAL_MEASURES,
+    ),
+    "mgaussian": FamilyRules(
+        responses.read_responses,
+        lambda response, weights: None,
+        signal.require_varying_numbers,
+        lambda eta: eta,
+        measures.MGAUSSIAN_MEASURES,
+    ),
+}
+CLASSIFIERS = ("binomial", "multinomial")
+
+
+def read_family(family: Any) -> str | Family:
+    """A family's name or a family object. As in R, a function that makes one will do."""
+    if isinstance(family, str):
+        return choice(family, "family", NAMED)
+    made = family() if callable(family) else family
+    if not isinstance(made, Family):
+        raise TypeError(
+            "family must be a name, such as 'binomial', or an object from pyrglm.families, "
+            f"not {family!r}."
+        )
+    return made
+
+
+def rules_for(family: str | Family) -> FamilyRules:
+    if isinstance(family, str):
+        return NAMED[family]
+    return FamilyRules(
+        partial(_read_for, family),
+        signal.lacks_class if family.takes_classes else partial(signal.lacks_mean, family),
+        signal.require_varying_means,
+        family.mean,
+        measures.family_measures(family),
+    )
+
+
+def _read_for(family: Family, y: Any, n: int, labels: np.ndarray | None) -> Response:
+    read = responses.read_successes if family.takes_classes else responses.read_numbers
+    response = read(y, n, labels)
+    family.check_response(response.values)
+    return response
+
+
+def glmnet_measures(family: str | Family = "all") -> list[str] | dict[str, list[str]]:
+    """The values of `type_measure` that suit a family, the default first.
+
+    Parameters
+    ----------
+    family : str or family object
+        A family's name; "GLM" for family objects; or "all", for a dict by family.
+
+    Examples
+    --------
+    >>> pyrglm.glmnet_measures("cox")
+    ['deviance', 'C']
+    """
+    table = {name: list(rules.measures) for name, rules in NAMED.items()}
+    table["GLM"] = list(measures.family_measures(gaussian()))
+    name = "GLM" if isinstance(family, Family) else choice(family, "family", ("all", *table))
+    return table if name == "all" else table[name]
