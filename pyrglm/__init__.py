@@ -5,9 +5,12 @@ from types import ModuleType
 
 from pyrglm import families
 from pyrglm.inputs.survival import Surv, surv
+from pyrglm.models.glmnet.assess import assess_glmnet, confusion_glmnet, roc_glmnet
 from pyrglm.models.glmnet.cv import cv_glmnet
 from pyrglm.models.glmnet.cv_result import CvGlmnetFit
+from pyrglm.models.glmnet.family_rules import glmnet_measures
 from pyrglm.models.glmnet.fit import glmnet
+from pyrglm.models.glmnet.relax import big_glm, relax_glmnet
 from pyrglm.models.glmnet.result import GlmnetFit
 from pyrglm.models.make_x import make_x
 from pyrglm.selection.r_random import RRandom
@@ -25,13 +28,19 @@ __all__ = [
     "SplineExpansion",
     "Surv",
     "SurvivalCurves",
+    "assess_glmnet",
+    "big_glm",
     "cindex",
+    "confusion_glmnet",
     "coxnet_deviance",
     "cv_glmnet",
     "expand_spline",
     "families",
     "glmnet",
+    "glmnet_measures",
     "make_x",
+    "relax_glmnet",
+    "roc_glmnet",
     "surv",
 ]
 

@@ -5,6 +5,7 @@ from collections.abc import Hashable, Sequence
 from typing import Any
 
 import numpy as np
+from scipy.sparse import csc_array
 
 Names = tuple[Hashable, ...]
 
@@ -31,8 +32,9 @@ def is_frame(value: Any) -> bool:
 
 
 def column_names(value: Any) -> Names | None:
+    """Those of a frame, or of a sparse matrix from `make_x`."""
     if not is_frame(value):
-        return None
+        return getattr(value, "columns", None) if type(value) is csc_array else None
     return tuple(value.columns.tolist() if is_pandas(value) else value.columns)
 
 

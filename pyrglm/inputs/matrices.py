@@ -10,7 +10,6 @@ from pyrglm.arrays import Bools, Ints, Matrix
 from pyrglm.inputs.frames import (
     Names,
     column_names,
-    is_frame,
     is_pandas,
     list_some,
     take_columns,
@@ -40,7 +39,7 @@ def as_new_matrix(x: Any, name: str, columns: Names | None, width: int) -> Matri
     """
     if columns is not None and width > 1 and is_pandas(x) and x.ndim == 1:
         x = x.to_frame().T  # one row of a frame, labelled by column
-    if columns is not None and is_frame(x):
+    if columns is not None and column_names(x) is not None:
         x = _in_order(x, name, columns)
     numbers = as_numbers(x, name)
     if numbers.ndim == 1:

@@ -51,7 +51,7 @@ NAMED = {
     "cox": FamilyRules(
         responses.read_survival,
         signal.lacks_events,
-        lambda response, problem: None,
+        signal.require_positive_times,
         np.exp,
         measures.COX_MEASURES,
     ),

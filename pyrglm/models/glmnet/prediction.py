@@ -105,7 +105,7 @@ def predict_survival(
         eta = solutions.linear_predictor(x, settings.offset).T
         new = [None] * len(eta) if new_rows is None else solutions.linear_predictor(*new_rows).T
         pairs = zip(eta, new, strict=True)
-        return _one_or_list([survival_curves(y, weights, *pair, newstrata) for pair in pairs])
+        return _one_or_list([survival_curves(y, weights, *pair, newstrata, settings.offset) for pair in pairs])
 
     return _one_or_list([curves(solutions) for solutions in solve(fit, query)])
 

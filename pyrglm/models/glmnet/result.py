@@ -225,7 +225,7 @@ class GlmnetFit(FrozenArrays):
         newx : array, sparse matrix or data frame, shape (m, p), optional
             A curve for each row. By default, one curve at the mean linear predictor.
         newstrata : labels of shape (m,)
-            Needed with `newx` if y has strata.
+            Each new row's stratum. By default, each gets a curve in every stratum.
         newoffset : array, shape (m,)
             Needed with `newx` if the fit has an offset.
         **data

@@ -71,6 +71,12 @@ def require_varying_means(response: Response, problem: GlmnetProblem) -> None:
             raise _constant(y[0])
 
 
+def require_positive_times(response: Response, problem: GlmnetProblem) -> None:
+    times = response.values[:, 1]
+    if times[row := times.argmin()] <= 0:
+        raise ValueError(f"The times in y must be positive, but row {row} has {times[row]:g}.")
+
+
 def _constant(row: Floats) -> ValueError:
     shown = ", ".join(f"{value:g}" for value in np.ravel(row))
     return ValueError(f"y is constant ({shown}), so there is nothing to fit.")
