@@ -43,7 +43,9 @@ def as_table(value: Any, name: str, n: int, matrix: str = "x") -> Floats:
     return table.copy()
 
 
-def as_offset(value: Any, name: str, n: int, labels: np.ndarray | None, matrix: str = "x") -> Floats:
+def as_offset(
+    value: Any, name: str, n: int, labels: np.ndarray | None, matrix: str = "x"
+) -> Floats:
     """A number per row or, for responses with these labels, a number per row and response."""
     if labels is None:
         return as_vector(value, name, n, matrix)

@@ -78,5 +78,3 @@ def cross_validate(
         for m, measure in enumerate(scoring.measures)
     ]
     return CrossValidated(curves, held_out, [report for _, report in outcomes])
-
-

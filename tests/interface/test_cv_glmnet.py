@@ -13,7 +13,7 @@ from sklearn.model_selection import KFold, RepeatedKFold, StratifiedKFold, TimeS
 from pyrglm import ConvergenceWarning, RRandom, cv_glmnet, glmnet
 from pyrglm.models import coefficients
 from pyrglm.models.glmnet import fold_fits, outcome
-from pyrglm.selection import cross_validation
+from pyrglm.selection import scoring
 from pyrglm.selection.measures import area_under_roc
 from tests.interface.examples import make_data
 
@@ -88,14 +88,25 @@ def test_a_fold_is_a_fit_of_its_own_rows(store, arguments):
 
 
 @pytest.mark.parametrize("store", [np.asarray, sparse.csc_array])
-@pytest.mark.parametrize("arguments", [{"type_measure": "auc"}, {"grouped": False}])
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        {"type_measure": "auc"},
+        {"grouped": False},
+        {"family": "multinomial", "grouped": False},
+        {"family": "cox"},
+        {"family": "cox", "relax": True},
+    ],
+)
 def test_blocks_do_not_change_the_scores(monkeypatch, store, arguments):
     arguments = {"family": "binomial", "foldid": FOLDID, "nlambda": 7, **arguments}
-    expected = cv_glmnet(store(X), CLASSES, **arguments)
+    x, y = make_data(arguments["family"])
+    expected = cv_glmnet(store(x), y, **arguments)
     monkeypatch.setattr(coefficients, "_BLOCK", 1)
     monkeypatch.setattr(coefficients, "_SPARSE_BLOCK", 60)
-    monkeypatch.setattr(cross_validation, "_RANK_BLOCK", 60)
-    cv = cv_glmnet(store(X), CLASSES, **arguments)
+    monkeypatch.setattr(scoring, "_BLOCK", 1)
+    monkeypatch.setattr(scoring, "_MIN_SOLUTIONS", 3)
+    cv = cv_glmnet(store(x), y, **arguments)
     assert_allclose([cv.cvm, cv.cvsd], [expected.cvm, expected.cvsd], rtol=1e-12)
 
 

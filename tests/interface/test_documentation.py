@@ -53,6 +53,13 @@ def test_manual_examples(page):
     [
         pyrglm.glmnet,
         pyrglm.cv_glmnet,
+        pyrglm.relax_glmnet,
+        pyrglm.big_glm,
+        pyrglm.assess_glmnet,
+        pyrglm.roc_glmnet,
+        pyrglm.confusion_glmnet,
+        pyrglm.glmnet_measures,
+        pyrglm.GlmnetFit.survfit,
         pyrglm.GlmnetFit.coef,
         pyrglm.GlmnetFit.predict,
         pyrglm.GlmnetFit.verify,

@@ -200,8 +200,8 @@ def test_alpha_is_cut_to_its_range():
 @pytest.mark.parametrize(
     ("arguments", "error", "message"),
     [
-        ({"family": "cox"}, NotImplementedError, "not supported"),
-        ({"relax": True}, NotImplementedError, "not supported"),
+        ({"family": "cox"}, ValueError, "A survival response is"),
+        ({"family": 3}, TypeError, "family must be a name"),
         ({"solver": "r"}, NotImplementedError, "not supported"),
         ({"family": "poisson"}, ValueError, "must not be negative"),
         ({"family": "binomial"}, ValueError, "80 classes"),

@@ -14,7 +14,16 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 
-from tests.interface.examples import CV_MODELS, MODELS, make_data
+from pyrglm import surv
+from tests.interface.examples import (
+    CV_MODELS,
+    FAMILIES,
+    MODELS,
+    arguments_for,
+    as_array,
+    make_data,
+    offset_for,
+)
 
 NAMES = list("abcdef")
 
@@ -38,7 +47,7 @@ def cases(models, families=None):
 @pytest.fixture(params=cases(MODELS))
 def case(request):
     function, family = request.param
-    return Case(partial(function, family=family), family, *make_data(family))
+    return Case(partial(function, **arguments_for(family)), family, *make_data(family))
 
 
 def only(models, *families):
@@ -92,6 +101,17 @@ Y_FORMS = {
     "sparse series": lambda y: pd.Series(y, dtype=pd.SparseDtype(float, 0)),
     "polars": pl.Series,
 }
+TABLE_FORMS = Y_FORMS | {
+    "column": np.asfortranarray,
+    "nullable": lambda y: pd.DataFrame(y, dtype="Float64"),
+    "arrow": X_FORMS["arrow"],
+    "sparse series": sparse.csr_array,
+    "polars": pl.DataFrame,
+}
+
+
+def coef(fit, **arguments):
+    return as_array(fit.coef(**arguments))
 
 
 def contents(value):
@@ -112,14 +132,15 @@ def test_any_form_of_x_gives_the_same_fit_and_is_not_changed(case, form):
 @pytest.mark.parametrize("form", Y_FORMS)
 def test_any_form_of_y_and_weights_gives_the_same_fit(case, form):
     weights = 1.0 + np.arange(len(case.y)) % 3
-    expected = case.fit(case.x, case.y, weights=weights).coef()
+    expected = coef(case.fit(case.x, case.y, weights=weights))
     convert = Y_FORMS[form]
-    assert_array_equal(case.fit(case.x, convert(case.y), weights=convert(weights)).coef(), expected)
+    y = convert(case.y) if case.y.ndim == 1 else TABLE_FORMS[form](case.y)
+    assert_array_equal(coef(case.fit(case.x, y, weights=convert(weights))), expected)
 
 
 def test_boolean_x(case):
     x = case.x > 0
-    assert_array_equal(case.fit(x, case.y).coef(), case.fit(1.0 * x, case.y).coef())
+    assert_array_equal(coef(case.fit(x, case.y)), coef(case.fit(1.0 * x, case.y)))
 
 
 def test_arguments_stay_unchanged_and_writable(case):
@@ -127,7 +148,7 @@ def test_arguments_stay_unchanged_and_writable(case):
         "x": case.x,
         "y": case.y,
         "weights": np.full(80, 2.0),
-        "offset": np.linspace(0, 0.1, 80),
+        "offset": offset_for(case.family, np.linspace(0, 0.1, 80)),
         "lambda_": np.array([0.01, 0.1]),
     }
     before = copy.deepcopy(given)
@@ -139,8 +160,8 @@ def test_arguments_stay_unchanged_and_writable(case):
 
 @pytest.mark.parametrize("name", ["y", "weights", "offset"])
 def test_indexes_that_disagree(case, name):
-    given = {"y": case.y, "weights": np.ones(80), "offset": np.zeros(80)}
-    given[name] = pd.Series(given[name])[::-1]
+    given = {"y": case.y, "weights": np.ones(80), "offset": offset_for(case.family, np.zeros(80))}
+    given[name] = pd.DataFrame(given[name]).squeeze()[::-1]
     with pytest.raises(ValueError, match=f"x and {name} have different indexes: row 0"):
         case.fit(pd.DataFrame(case.x), **given)
 
@@ -179,10 +200,10 @@ def test_first_bad_value_of_x_is_located(case, form, bad, words):
 
 
 def with_entry(values, value):
-    return np.where(np.arange(len(values)) == 5, value, values)
+    return np.where(np.arange(80) == 5, value, values)
 
 
-BAD_ARGUMENTS = [
+BAD_VECTORS = [
     (lambda y: {"y": with_entry(y, np.nan)}, "y has a missing value .* row 5"),
     (
         lambda y: {"y": pd.Series(with_entry(y, np.nan), dtype="Float64")},
@@ -190,9 +211,18 @@ BAD_ARGUMENTS = [
     ),
     (lambda y: {"y": with_entry(y, np.inf)}, "y has an infinite value .*row 5"),
     (lambda y: {"y": y[1:]}, "y has 79 values, but x has 80 rows"),
-    (lambda y: {"y": np.c_[y, y, y]}, "y must have one value per row"),
     (lambda y: {"y": np.ones(80)}, "y is constant"),
-    (lambda y: {"weights": 1.0 * (y == y[0])}, "y is constant"),
+    (lambda y: {"weights": 1.0 * (y == y[0])}, "no row of positive weight|y is constant"),
+    (lambda y: {"y": surv(1 + y**2)}, "needs family='cox'"),
+]
+BAD_TABLES = [
+    (lambda y: {"y": with_entry(y.T, np.nan).T}, "has a missing value .* row 5"),
+    (lambda y: {"y": with_entry(y.T, np.inf).T}, "has an infinite value .* row 5"),
+    (lambda y: {"y": y[1:]}, "y has 79 rows, but x has 80"),
+    (lambda y: {"y": y[:, :, None]}, "shape .* \\(80, 2, 1\\)"),
+    (lambda y: {"y": 0 * y + [1, 0]}, "y is constant|no row of positive weight has an event"),
+]
+BAD_ARGUMENTS = [
     (lambda y: {"weights": with_entry(np.ones(80), -1)}, "weights must not be negative.* row 5"),
     (lambda y: {"weights": np.zeros(80)}, "weights are all zero"),
     (lambda y: {"weights": np.ones(3)}, "weights has 3 values"),
@@ -218,6 +248,31 @@ def test_bad_arguments_are_named(case, change, message):
         case.fit(**{"x": case.x, "y": case.y} | change(case.y))
 
 
+@only(MODELS, *FAMILIES, "multinomial", "probit")
+@pytest.mark.parametrize(("change", "message"), BAD_VECTORS, ids=[m for _, m in BAD_VECTORS])
+def test_a_bad_response_is_named(case, change, message):
+    test_bad_arguments_are_named(case, change, message)
+
+
+@only(MODELS, "mgaussian", "cox")
+@pytest.mark.parametrize(("change", "message"), BAD_TABLES, ids=[m for _, m in BAD_TABLES])
+def test_a_bad_table_of_responses_is_named(case, change, message):
+    test_bad_arguments_are_named(case, change, message)
+
+
+@only(MODELS, *FAMILIES, "probit")
+def test_several_columns_where_one_is_expected(case):
+    with pytest.raises(ValueError, match="y must have one value per row"):
+        case.fit(case.x, np.c_[case.y, case.y, case.y])
+
+
+@only(MODELS, "cox")
+def test_a_survival_response_keeps_its_index(case):
+    table = pd.DataFrame(case.y)[::-1]
+    with pytest.raises(ValueError, match="x and y have different indexes"):
+        case.fit(pd.DataFrame(case.x), surv(table[0], table[1]))
+
+
 DEGENERATE = {
     "one column": lambda x: x[:, :1],
     "a vector": lambda x: x[:, 0],
@@ -236,13 +291,13 @@ def test_degenerate_columns_are_fitted(case, form):
 @pytest.mark.parametrize("intercept", [True, False])
 def test_constant_column_gets_zero(case, store, intercept):
     fit = case.fit(store(np.c_[case.x, np.full(80, 0.1)]), case.y, intercept=intercept)
-    assert not np.any(fit.coef(s=fit.lambda_).iloc[-1])
+    assert not coef(fit, s=fit.lambda_)[..., -1, :].any()
 
 
-@only(MODELS, "gaussian")
+@only(MODELS, "gaussian", "mgaussian")
 def test_more_columns_than_rows_at_lambda_zero(case):
-    x, y = make_data(n=20, p=50)
-    assert_allclose(case.fit(x, y, lambda_=[0.1, 0]).predict(x, s=0), y, atol=1e-5)
+    x, y = make_data(case.family, n=20, p=50)
+    assert_allclose(case.fit(x, y, lambda_=[0.5, 0]).predict(x, s=0, gamma=1), y, atol=1e-5)
 
 
 @pytest.mark.parametrize("store", [np.asarray, sparse.csc_array])
@@ -250,21 +305,31 @@ def test_more_columns_than_rows_at_lambda_zero(case):
 def test_large_means_and_scales(case, store, shift, scale):
     x = store(case.x * scale + shift)
     fit = case.fit(x, case.y)
-    assert_allclose(fit.predict(x), case.fit(case.x, case.y).predict(case.x), atol=1e-5)
+    eta, expected = fit.predict(x), case.fit(case.x, case.y).predict(case.x)
+    if case.family == "cox":  # with no intercept to take up the shift
+        eta, expected = eta - eta[0], expected - expected[0]
+    assert_allclose(eta, expected, atol=1e-5)
     assert fit.verify(x, case.y)["kkt"].max() <= 1e-6
 
 
-@only(CV_MODELS, "gaussian", "poisson")
+@only(CV_MODELS, "gaussian", "poisson", "mgaussian")
 def test_constant_response_in_a_fold_gives_the_intercept(case):
     foldid = np.arange(80) % 4
-    fit = case.fit(case.x, np.where(foldid == 0, case.y, 1.0), foldid=foldid, keep=True)
-    assert_allclose(fit.fit_preval[foldid == 0], float(case.family == "gaussian"), atol=1e-12)
+    fit = case.fit(case.x, np.where(foldid == 0, case.y.T, 1.0).T, foldid=foldid, keep=True)
+    held_out = fit.fit_preval if fit.relaxed is None else fit.fit_preval[0]
+    assert_allclose(held_out[foldid == 0], float(case.family != "poisson"), atol=1e-12)
 
 
-@only(CV_MODELS, "binomial", "poisson")
+@only(CV_MODELS, "binomial", "poisson", "multinomial", "cox", "probit")
 def test_class_missing_from_a_training_fold(case):
     y = 1.0 * (np.arange(80) < 10)
-    missing = "class 1.0" if case.family == "binomial" else "a count above zero"
+    y = {
+        "multinomial": np.where(y, 1.0, 2 * (np.arange(80) % 2)),
+        "cox": surv(1 + case.x[:, 0], y),
+    }.get(case.family, y)
+    missing = {"poisson": "a count above zero", "cox": "an event", "probit": "a success"}.get(
+        case.family, "class 1.0"
+    )
     with pytest.raises(ValueError, match=f"fold 'a' has {missing}.*stratify=True"):
         case.fit(case.x, y, foldid=np.repeat(list("abcd"), 20))
     assert np.isfinite(case.fit(case.x, y, stratify=True).cvm).all()
@@ -278,6 +343,16 @@ def test_separation_and_huge_counts(case):
     assert fit.verify(case.x, y)["kkt"].max() <= 1e-6
     reason = getattr(fit, "glmnet_fit", fit).stop_reason
     assert reason == ("devmax" if case.family == "binomial" else "fdev")
+
+
+@only(MODELS, "multinomial", "cox", "probit")
+def test_perfect_prediction(case):
+    x = case.x + np.linspace(0, 0.5, 80)[:, None] * np.eye(6)[0]
+    y = {"multinomial": case.x[:, 0].clip(0, 2), "cox": surv(5 - x[:, 0]), "probit": x[:, 0] > 1}
+    fit = case.fit(x, y[case.family], nlambda=50, lambda_min_ratio=1e-6)
+    assert np.isfinite(fit.predict(x)).all()
+    assert np.isfinite(getattr(fit, "cvm", 0)).all()
+    assert fit.verify(x, y[case.family])["kkt"].max() <= 1e-6
 
 
 @pytest.mark.parametrize(
@@ -298,11 +373,11 @@ def test_threads_do_not_change_the_result(case):
     expected = case.fit(x, y, n_jobs=1)
     with ThreadPoolExecutor(2) as callers:
         for fit in callers.map(lambda n_jobs: case.fit(x, y, n_jobs=n_jobs), [2, 3]):
-            assert_allclose(fit.coef(), expected.coef(), atol=1e-10)
+            assert_allclose(coef(fit), coef(expected), atol=1e-10)
             assert_allclose(getattr(fit, "cvm", 0), getattr(expected, "cvm", 0), rtol=1e-10)
 
 
-@only(MODELS, "binomial")
+@only(MODELS, "binomial", "multinomial", "probit")
 def test_labels_stay_text_in_a_notebook(case):
     page = case.fit(case.x, np.where(case.y > 0, "<b>", "$a_b$"))._repr_html_()
     assert "&lt;b&gt;" in page

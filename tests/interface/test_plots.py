@@ -83,3 +83,37 @@ def test_cv_plot(ax):
 def test_misspelt_argument(ax):
     with pytest.raises(TypeError, match="Did you mean 'xlab'"):
         glmnet(X, Y).plot(ax=ax, xlabel="a")
+
+
+def test_a_panel_for_each_class():
+    x, y = make_data("multinomial")
+    fit = glmnet(x, np.array(["$a$", "b", "c"])[y.astype(int)], "multinomial", nlambda=5)
+    axes = FigureCanvasAgg(Figure()).figure.subplots(2, 2)
+    for ax, (label, beta) in zip(fit.plot(ax=axes), fit.beta.items(), strict=True):
+        curves = beta.toarray()
+        assert_allclose([line.get_ydata() for line in ax.lines], curves[curves.any(axis=1)])
+        assert ax.get_ylabel() == f"Coefficients: {label}"
+    with pytest.raises(ValueError, match="3 panels, but ax holds 1"):
+        fit.plot(ax=axes[0, 0])
+
+
+def test_norms_of_several_responses(ax):
+    fit = glmnet(*make_data("mgaussian"), "mgaussian", nlambda=5)
+    fit.plot(type_coef="2norm", ax=ax)
+    expected = np.hypot(*(beta.toarray() for beta in fit.beta.values()))
+    assert_allclose([line.get_ydata() for line in ax.lines], expected)
+
+
+def test_relaxed_path(ax):
+    fit = glmnet(X, Y, relax=True)
+    fit.plot(gamma=0.5, ax=ax)
+    assert_allclose([line.get_ydata() for line in ax.lines], fit.coef(gamma=0.5).iloc[1:])
+
+
+@pytest.mark.parametrize("se_bands", [True, False])
+def test_relaxed_cv_has_a_curve_for_each_gamma(ax, se_bands):
+    cv = cv_glmnet(X, Y, seed=1, relax=True)
+    *curves, at_min, _ = cv.plot(ax=ax, se_bands=se_bands).lines
+    assert_allclose([line.get_ydata() for line in curves], [s.cvm for s in cv.relaxed.statlist])
+    assert at_min.get_xdata()[0] == -np.log(cv.relaxed.lambda_min)
+    assert len(ax.collections) == 5 * se_bands

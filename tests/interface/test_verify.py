@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose
 from scipy import sparse
 
 from pyrglm import glmnet
-from tests.interface.examples import FAMILIES, make_data
+from tests.interface.examples import FAMILIES, VARIANTS, arguments_for, make_data, offset_for
 
 SETTINGS = {
     "plain": {},
@@ -20,28 +20,42 @@ SETTINGS = {
 }
 
 
+def rebuilt(fit, change):
+    """The fit with `change` applied to its coefficients."""
+    if isinstance(fit.beta, dict):
+        return replace(fit, beta={label: change(beta) for label, beta in fit.beta.items()})
+    return replace(fit, beta=change(fit.beta))
+
+
 @pytest.mark.parametrize("store", [np.asarray, sparse.csc_array])
 @pytest.mark.parametrize("settings", SETTINGS)
-@pytest.mark.parametrize("family", FAMILIES)
+@pytest.mark.parametrize("family", [*FAMILIES, *VARIANTS])
 def test_optimum_passes_and_a_disturbance_fails(family, settings, store):
     x, y = make_data(family)
     x = store(x)
-    fit = glmnet(x, y, family, nlambda=10, **SETTINGS[settings])
+    arguments = arguments_for(family) | SETTINGS[settings]
+    if "offset" in arguments:
+        arguments["offset"] = offset_for(family, arguments["offset"])
+    fit = glmnet(x, y, nlambda=10, **arguments)
     report = fit.verify(x, y)
     assert_allclose(report["lambda_"], fit.lambda_)
     assert report["kkt"].max() <= 1e-6
-    for wrong in (replace(fit, beta=fit.beta * 0.999), replace(fit, a0=fit.a0 + 1e-3)):
-        assert wrong.verify(x, y)["kkt"].iloc[-1] > 1e-4
-    assert (replace(fit, beta=fit.beta * 0.9).verify(x, y) >= report)["objective"].all()
+    assert rebuilt(fit, lambda beta: beta * 0.999).verify(x, y)["kkt"].iloc[-1] > 1e-4
+    assert (rebuilt(fit, lambda beta: beta * 0.9).verify(x, y) >= report)["objective"].all()
+    if fit.a0 is not None:
+        a0 = fit.a0.copy()
+        a0.flat[-1] += 1e-3
+        assert replace(fit, a0=a0).verify(x, y)["kkt"].iloc[-1] > 1e-4
 
 
-@pytest.mark.parametrize("family", FAMILIES)
+@pytest.mark.parametrize("family", [*FAMILIES, *VARIANTS])
 def test_scale_is_lambda_with_a_floor_from_lambda_max(family):
     x, y = make_data(family)
     factors = [0, 1, 1, 1, 1, 1]
-    path = glmnet(x, y, family, penalty_factor=factors, nlambda=2, kkt_tol=1e-12)
+    path = glmnet(x, y, penalty_factor=factors, nlambda=2, kkt_tol=1e-9, **arguments_for(family))
     # The null fit, offered at smaller lambdas, misses by 1.2 (lambda_max - lambda).
-    null = replace(path, a0=path.a0[[0, 0]], beta=path.beta[:, [0, 0]])
+    null = rebuilt(path, lambda beta: beta[:, [0, 0]])
+    null = replace(null, a0=None if path.a0 is None else path.a0[..., [0, 0]])
     report = replace(null, lambda_=path.lambda_[0] * np.array([0.25, 0])).verify(x, y)
     assert_allclose(report["kkt"], [1.2 * 3, 1.2e4], rtol=1e-6)
 
@@ -51,6 +65,14 @@ def test_objective():
     fit = glmnet(x, y, lambda_=0.1)
     penalty = 0.1 * np.abs(fit.coef().to_numpy()[1:]) @ x.std(axis=0)
     assert_allclose(fit.verify(x, y)["objective"], np.mean((y - fit.predict(x)) ** 2) / 2 + penalty)
+
+
+def test_objective_with_row_norms():
+    x, y = make_data("mgaussian")
+    fit = glmnet(x, y, "mgaussian", lambda_=0.1, alpha=0.5)
+    norms = np.hypot(*(part[1:] for part in fit.coef().values())) * x.std(axis=0)
+    expected = np.square(y - fit.predict(x)).sum() / 160 + 0.1 * (norms / 2 + norms**2 / 4).sum()
+    assert_allclose(fit.verify(x, y)["objective"], expected)
 
 
 def test_a_coefficient_out_of_bounds_fails():

@@ -51,7 +51,9 @@ def read_measure(
         name = default
     rows = sum(len(fold.test) for fold in folds) / len(folds)
     if name == "auc" and rows < _MIN_ROWS_ALONE:
-        warn(f"type_measure='auc' needs {_MIN_ROWS_ALONE} rows per fold; 'deviance' is used instead.")
+        warn(
+            f"type_measure='auc' needs {_MIN_ROWS_ALONE} rows per fold; 'deviance' is used instead."
+        )
         name = "deviance"
     measure = measures[name]
     if isinstance(measure, RowMeasure) and grouped and rows < _MIN_ROWS_GROUPED:

@@ -31,7 +31,9 @@ class FoldFits:
     _solve: Callable[[GlmnetProblem, Advance], GlmnetPath]
     _lambdas: Floats
 
-    def __init__(self, request: Request, folds: Sequence[Fold], alignment: str, gammas: Floats | None) -> None:
+    def __init__(
+        self, request: Request, folds: Sequence[Fold], alignment: str, gammas: Floats | None
+    ) -> None:
         self._request, self._folds, self._alignment = request, folds, alignment
         self._gammas, self._lacks = gammas, rules_for(request.problem.family).lacks
         for fold in folds:

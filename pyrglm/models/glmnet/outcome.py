@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 
 import numpy as np
 
@@ -81,9 +82,7 @@ def solve_refits(
             f"There is nothing to relax: every solution has more than maxp={most} variables. "
             "Start from a larger lambda, or raise alpha or maxp."
         )
-    refits = refit_path(problem, path, kept, advance)
-    require_solutions("The relaxed path", refits, problem)
-    return refits
+    return replace(refit_path(problem, path, kept, advance), stop_reason="complete")
 
 
 def solve_checked(

@@ -45,7 +45,9 @@ class Query(NamedTuple):
 def solve(fit: "GlmnetFit", query: Query) -> list[Coefficients]:
     """For each gamma, the solutions at s."""
     s = None if query.s is None else as_penalties(query.s, "s")
-    gammas = _PENALISED if type(query.gamma) is int and query.gamma == 1 else read_gammas(query.gamma)
+    gammas = (
+        _PENALISED if type(query.gamma) is int and query.gamma == 1 else read_gammas(query.gamma)
+    )
     relax = gammas is not _PENALISED and bool((gammas < 1).any())
     if relax and fit.relaxed is None:
         raise ValueError("gamma needs a relaxed fit: pass relax=True, or use relax_glmnet.")
@@ -86,7 +88,9 @@ def predict(
     if kind == "nonzero":
         return _one_or_list([_nonzero(fit, found) for found in by_gamma])
     x, offset = _new_rows(fit, newx, newoffset)
-    return _one_or_list([_on_scale(fit, kind, found.linear_predictor(x, offset)) for found in by_gamma])
+    return _one_or_list(
+        [_on_scale(fit, kind, found.linear_predictor(x, offset)) for found in by_gamma]
+    )
 
 
 def predict_survival(
@@ -105,7 +109,9 @@ def predict_survival(
         eta = solutions.linear_predictor(x, settings.offset).T
         new = [None] * len(eta) if new_rows is None else solutions.linear_predictor(*new_rows).T
         pairs = zip(eta, new, strict=True)
-        return _one_or_list([survival_curves(y, weights, *pair, newstrata, settings.offset) for pair in pairs])
+        return _one_or_list(
+            [survival_curves(y, weights, *pair, newstrata, settings.offset) for pair in pairs]
+        )
 
     return _one_or_list([curves(solutions) for solutions in solve(fit, query)])
 

@@ -39,7 +39,9 @@ def check_optimality(
     design = CentredColumns(x, loss.shares, loss.has_intercept or settings.family == "cox")
     factors, allowed = _penalty_factors(settings, p)
     allowed &= design.varies
-    scale = (np.where(allowed, design.sd, 1.0) if settings.standardize else np.ones(p))[:, None, None]
+    scale = (np.where(allowed, design.sd, 1.0) if settings.standardize else np.ones(p))[
+        :, None, None
+    ]
     lower = np.full(p, -np.inf) if settings.lower_limits is None else settings.lower_limits
     upper = np.full(p, np.inf) if settings.upper_limits is None else settings.upper_limits
     ridge = (1 - alpha) / loss.ridge_divisor()
@@ -135,7 +137,9 @@ def _null_slopes(loss: Loss, design: CentredColumns, x: Matrix, free: Bools) -> 
 
     def collect(by_row: Floats) -> Floats:
         by_column = design.transposed_times(by_row, free)[free] / sd
-        return np.vstack([by_row.sum(axis=0)[None] * loss.has_intercept, by_column]).reshape(size, -1)
+        return np.vstack([by_row.sum(axis=0)[None] * loss.has_intercept, by_column]).reshape(
+            size, -1
+        )
 
     theta = np.zeros((size, 1))
     theta[: loss.responses] = loss.first_guess()
