@@ -43,7 +43,7 @@ def read_again(data: Mapping[str, Any], fit: "GlmnetFit") -> FittedData:
 
 
 def solve_at(s: Floats, fitted: Floats, data: FittedData, relax: bool) -> list[GlmnetPath]:
-    """A path that reaches every value of s by way of the fitted lambdas; and if asked, its refits."""
+    """A path that reaches each s by way of the fitted lambdas; and if asked, its refits."""
     lambdas = np.union1d(s, fitted[fitted > s.min()])[::-1].copy()
     uncapped = data.settings.control._replace(dfmax=None, pmax=None)
     problem = pose(data.x, data.response, replace(data.settings, lambda_=lambdas, control=uncapped))
