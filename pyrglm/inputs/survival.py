@@ -172,11 +172,6 @@ def as_survival(y: Any, n: int | None, matrix: str = "x") -> Surv:
     return y
 
 
-def row_labels(y: Any) -> Any:
-    """What stands for a response in `require_same_index`: a `Surv` remembers its data's index."""
-    return y.index.to_series() if isinstance(y, Surv) and y.index is not None else y
-
-
 def _columns(y: Any) -> list[Any]:
     names = column_names(y)
     if names is None:

@@ -8,7 +8,7 @@ from pyrglm.arrays import Floats
 from pyrglm.inputs.frames import is_pandas, require_same_index
 from pyrglm.inputs.matrices import as_new_matrix
 from pyrglm.inputs.options import choice, flag
-from pyrglm.inputs.survival import Surv, as_survival, row_labels
+from pyrglm.inputs.survival import Surv, as_survival
 from pyrglm.inputs.values import as_dense_numbers, require_finite_matrix
 from pyrglm.inputs.vectors import as_vector, as_weights
 from pyrglm.selection.concordance import concordance
@@ -39,7 +39,7 @@ def cindex(pred: Any, y: Any, weights: Any = None) -> float | Floats:
     >>> pyrglm.cindex([0.9, 0.1, 0.5, 0.2], pyrglm.surv([1, 2, 3, 4], [1, 1, 0, 1]))
     0.6
     """
-    require_same_index(pred=pred, y=row_labels(y), weights=weights)
+    require_same_index(pred=pred, y=y, weights=weights)
     eta = _finite(pred, "pred")
     y = as_survival(y, len(eta), "pred")
     scores = concordance(y.table, eta.reshape(len(y), -1), _weights(weights, y))
@@ -85,7 +85,7 @@ def coxnet_deviance(
     3.5835
     """
     efron = choice(cox_ties, "cox_ties", ("breslow", "efron")) == "efron"
-    require_same_index(pred=pred, y=row_labels(y), x=x, offset=offset, weights=weights)
+    require_same_index(pred=pred, y=y, x=x, offset=offset, weights=weights)
     if pred is None and x is None and beta is None:
         y = as_survival(y, None)
         eta = np.zeros(len(y))
