@@ -106,7 +106,8 @@ def test_norms_of_several_responses(ax):
 
 def test_relaxed_path(ax):
     fit = glmnet(X, Y, relax=True)
-    fit.plot(gamma=0.5, ax=ax)
+    fit.plot("dev", gamma=0.5, ax=ax)
+    assert_allclose(ax.lines[0].get_xdata(), (fit.dev_ratio + fit.relaxed.dev_ratio) / 2)
     assert_allclose([line.get_ydata() for line in ax.lines], fit.coef(gamma=0.5).iloc[1:])
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from pyrglm.inputs.options import choice
 from pyrglm.models.coefficients import Coefficients
+from pyrglm.models.glmnet.solutions import refit_positions
 from pyrglm.plots.axes import Axis, Titles, lambda_axis, panels
 from pyrglm.plots.path import plot_path
 
@@ -14,12 +15,18 @@ if TYPE_CHECKING:
     from pyrglm.models.glmnet.result import GlmnetFit
 
 
-def path_axis(fit: "GlmnetFit", solutions: Coefficients, xvar: str, sign_lambda: int) -> Axis:
+def path_axis(
+    fit: "GlmnetFit", solutions: Coefficients, xvar: str, sign_lambda: int, gamma: float
+) -> Axis:
     if choice(xvar, "xvar", ("lambda", "norm", "dev")) == "lambda":
         return lambda_axis(fit.lambda_, sign_lambda)
     if xvar == "norm":
         return np.abs(solutions.values).reshape(-1, len(fit.lambda_)).sum(axis=0), "L1 norm"
-    return fit.dev_ratio, "Fraction of deviance explained"
+    explained = fit.dev_ratio
+    if (refits := fit.relaxed) is not None:  # as in R, the two deviances are blended
+        refitted = refit_positions(fit.lambda_, refits.lambda_).apply(refits.dev_ratio)
+        explained = gamma * explained + (1 - gamma) * refitted
+    return explained, "Fraction of deviance explained"
 
 
 def plot_solutions(

@@ -319,7 +319,7 @@ class GlmnetFit(FrozenArrays):
         from pyrglm.plots.axes import Titles
 
         (solutions,) = prediction.solve(self, prediction.Query(None, number(gamma, "gamma")))
-        axis = path_axis(self, solutions, xvar, sign_lambda)
+        axis = path_axis(self, solutions, xvar, sign_lambda, gamma)
         titles = Titles(main, xlab, ylab)
         return plot_solutions(
             self, solutions, axis, type_coef, flag(label, "label"), ax, titles, style
