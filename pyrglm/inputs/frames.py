@@ -65,10 +65,15 @@ def require_same_index(**arguments: Any) -> None:
             continue  # a difference in length has its own error
         for row, (ours, theirs) in enumerate(zip(first, index, strict=True)):
             if (ours == theirs) is not True and str(ours) != str(theirs):
+                remedy = (
+                    f"pass {name}.to_numpy()"
+                    if is_pandas(arguments[name])
+                    else f"make {name} from arrays"
+                )
                 raise ValueError(
                     f"{first_name} and {name} have different indexes: row {row} is {ours!r} in "
-                    f"{first_name} and {theirs!r} in {name}. Align them, or pass "
-                    f"{name}.to_numpy() to pair the rows by position."
+                    f"{first_name} and {theirs!r} in {name}. Align them, or {remedy} "
+                    "to pair the rows by position."
                 )
 
 

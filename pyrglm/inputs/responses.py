@@ -82,7 +82,7 @@ def read_successes(y: Any, n: int, labels: np.ndarray | None = None) -> Response
     if labels is None and _holds_numbers(y):
         return read_numbers(y, n)
     codes, levels = _read_labels(y, n, labels)
-    return Response(1.0 * (codes > 0), None, levels)
+    return Response((codes > 0).astype(np.float64), None, levels)
 
 
 def read_responses(y: Any, n: int, labels: np.ndarray | None = None) -> Response:

@@ -94,7 +94,7 @@ class Coefficients(NamedTuple):
 
     def is_used(self) -> Bools:
         """Columns by solutions: whether some response has a non-zero coefficient."""
-        return self.values != 0 if self.a0.ndim == 1 else self.values.any(axis=1)
+        return np.asarray(self.values != 0 if self.a0.ndim == 1 else self.values.any(axis=1))
 
     def blended(self, blend: Blend) -> "Coefficients":
         return Coefficients(blend.apply(self.a0), self.columns, blend.apply(self.values))
@@ -155,16 +155,6 @@ class Coefficients(NamedTuple):
                 taken = take_rows(x, block)
                 eta = (taken if used == p else taken[:, self.columns]) @ values
             yield block, self._completed(eta, None if offset is None else offset[block])
-
-
-def count_variables(beta: csc_array, count: int) -> Ints:
-    """The variables that each of `count` solutions uses, over all blocks of that many columns."""
-    sizes = np.diff(beta.indptr).astype(np.int64)
-    if len(sizes) == count:
-        return sizes
-    used = np.zeros((beta.shape[0], count), dtype=bool)
-    used[beta.indices, (np.arange(len(sizes)) % count).repeat(sizes)] = True
-    return used.sum(axis=0)
 
 
 def split_columns(beta: csc_array, count: int) -> list[csc_array]:

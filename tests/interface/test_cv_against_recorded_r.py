@@ -5,7 +5,7 @@
     cv.glmnet(x, y, nfolds = 5, nlambda = 12, control = list(thresh = 1e-18, maxit = 1e8), ...)
 
 with the responses of `formula_data` and the arguments below. Relaxed fits of Cox models and
-family objects had a looser thresh (1e-13 and 1e-15), since R's refits do not meet a tighter one.
+family objects had a looser thresh (1e-12 to 1e-15), since R's refits do not meet a tighter one.
 """
 
 import numpy as np
@@ -105,7 +105,7 @@ RECORDED = {
     ("multinomial", "grouped"): ((3, 2), 1.331044, 0.08231888, 1.799677, 0.6388773),
     ("mgaussian", "standardized"): ((3, 2), 6.311962, 2.013546, 6.191467, 1.537871),
 }
-# With relax=TRUE: index less 1; cvm and cvsd at the second lambda and gamma 0, then at the third and 0.5.
+# With relax: index less 1; cvm and cvsd at the second lambda and gamma 0, then the third and 0.5.
 RELAXED = {
     ("gaussian", "default"): ([[3, 1], [1, 1]], 0.4442914, 0.05737212, 0.4518216, 0.06892521),
     ("binomial", "default"): ([[1, 1], [1, 2]], 0.5637382, 0.0630887, 0.5671825, 0.06610629),
@@ -113,7 +113,8 @@ RELAXED = {
     ("multinomial", "default"): ([[1, 2], [1, 3]], 1.298292, 0.298656, 1.299734, 0.2784124),
     ("class counts", "default"): ([[1, 0], [1, 2]], 0.3119455, 0.03763703, 0.3202628, 0.02986497),
     ("mgaussian", "default"): ([[2, 0], [1, 4]], 6.187013, 2.155071, 5.892579, 2.133824),
-    ("probit", "default"): ([[2, 2], [2, 3]], 0.562957, 0.07200567, 0.4764655, 0.06167291),
+    # R warns that some of these refits do not converge, and its choice moves with thresh.
+    ("probit", "default"): (None, 0.5629566, 0.07200556, 0.5669448, 0.07464943),
     ("gamma", "default"): ([[3, 1], [1, 2]], 0.3932121, 0.05703177, 0.4101968, 0.07741627),
     ("cox", "default"): ([[2, 3], [1, 4]], 2.737798, 0.1720574, 2.691044, 0.1699026),
     ("strata", "default"): ([[2, 3], [1, 4]], 2.417739, 0.1917398, 2.398001, 0.1857409),
@@ -163,7 +164,7 @@ def test_relaxed_curves(response, variant):
     relaxed = cross_validated(response, variant, relax=True).relaxed
     refit, _, halfway, *_ = relaxed.statlist
     assert_allclose([refit.cvm[1], refit.cvsd[1], halfway.cvm[2], halfway.cvsd[2]], numbers, 1e-5)
-    assert relaxed.index.tolist() == index
+    assert index is None or relaxed.index.tolist() == index
 
 
 @pytest.mark.parametrize("response", ASSESSED)

@@ -269,7 +269,7 @@ def test_several_columns_where_one_is_expected(case):
 @only(MODELS, "cox")
 def test_a_survival_response_keeps_its_index(case):
     table = pd.DataFrame(case.y)[::-1]
-    with pytest.raises(ValueError, match="x and y have different indexes"):
+    with pytest.raises(ValueError, match=r"x and y have different indexes.*make y from arrays"):
         case.fit(pd.DataFrame(case.x), surv(table[0], table[1]))
 
 
@@ -308,6 +308,8 @@ def test_large_means_and_scales(case, store, shift, scale):
     eta, expected = fit.predict(x), case.fit(case.x, case.y).predict(case.x)
     if case.family == "cox":  # with no intercept to take up the shift
         eta, expected = eta - eta[0], expected - expected[0]
+    if case.family == "multinomial":  # whose intercepts sum to 0, wherever x is centred
+        eta, expected = eta - eta[:, :1], expected - expected[:, :1]
     assert_allclose(eta, expected, atol=1e-5)
     assert fit.verify(x, case.y)["kkt"].max() <= 1e-6
 

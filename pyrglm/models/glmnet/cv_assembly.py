@@ -54,7 +54,9 @@ def _model_sizes(fit: GlmnetFit) -> Ints:
     return np.ceil(np.median(dfmat, axis=0)).astype(np.int64)
 
 
-def _statistics(curve: Curve, lambdas: Floats, nzero: Ints) -> tuple[Any, ...]:
+def _statistics(
+    curve: Curve, lambdas: Floats, nzero: Ints
+) -> tuple[Floats, Floats, Floats, Floats, Floats, Ints]:
     mean, error = curve.mean, curve.standard_error
     return lambdas, mean, error, mean + error, mean - error, nzero
 
@@ -77,12 +79,12 @@ def _report_gaps(curve: Curve, chosen: ChosenMeasure) -> None:
             f"The {chosen.measure.name} leaves out {count} of the folds, which hold {lack}. "
             "Try stratify=True."
         )
-    if (count := np.count_nonzero(curve.mean == np.inf)) == len(curve.mean):
+    if (infinite := np.count_nonzero(curve.mean == np.inf)) == len(curve.mean):
         raise ValueError(
             "At every lambda, a held-out row gets a mean that its family cannot have. "
             "Use a link that allows any linear predictor, such as 'log'."
         )
-    if count:
+    if infinite:
         warn(
             "At some lambdas cvm is infinite, because a held-out row gets a mean that its family "
             "cannot have."

@@ -172,7 +172,8 @@ class CvGlmnetFit(CvStatistics):
         if self.relaxed is not None:
             at_gamma = self.relaxed.index[:, 1].tolist()
             curves = [self.relaxed.statlist[k] for k in at_gamma]
-            columns = {"Gamma": self.relaxed.gamma[at_gamma].tolist(), "Gamma index": at_gamma}
+            # R has two columns called Index; the space keeps them apart here.
+            columns = {"Gamma": self.relaxed.gamma[at_gamma].tolist(), " Index": at_gamma}
         columns |= {"Lambda": self.lambda_[at].tolist(), "Index": at}
         columns["Measure"] = [curve.cvm[k] for curve, k in zip(curves, at, strict=True)]
         columns["SE"] = [curve.cvsd[k] for curve, k in zip(curves, at, strict=True)]

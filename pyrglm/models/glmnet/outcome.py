@@ -12,7 +12,7 @@ from pyrglm.inputs.frames import Names
 from pyrglm.inputs.matrices import any_column_varies
 from pyrglm.inputs.options import whole_number
 from pyrglm.inputs.values import require_finite_matrix
-from pyrglm.models.coefficients import count_variables
+from pyrglm.models.coefficients import Coefficients
 from pyrglm.models.glmnet.path import solve_path
 from pyrglm.models.glmnet.problem import GlmnetPath, GlmnetProblem
 from pyrglm.models.glmnet.relaxation import refit_path
@@ -76,7 +76,7 @@ def solve_refits(
 ) -> GlmnetPath:
     """Refit each solution of at most `maxp` variables, which is by default 3 fewer than `rows`."""
     most = max(rows - 3, 0) if maxp is None else maxp
-    kept = count_variables(path.beta, len(path.lambda_)) <= most
+    kept = Coefficients.from_path(path.a0, path.beta).is_used().sum(axis=0) <= most
     if not kept.any():
         raise ValueError(
             f"There is nothing to relax: every solution has more than maxp={most} variables. "

@@ -109,6 +109,8 @@ def _at_solutions(
 ) -> tuple[Floats, Floats, Floats]:
     """The loss, its slopes by row, and the violations of the intercepts' conditions."""
     centred = a0 + np.tensordot(design.centres, beta, 1) * loss.has_intercept
+    if loss.family == "multinomial":  # a shift of all classes changes nothing, but costs digits
+        centred -= centred[0].copy()
     value, slopes, bend = loss.terms(centred, design.times(beta))
     if not loss.has_intercept:
         return value, slopes, np.where(a0 == 0, 0.0, np.inf)
@@ -117,7 +119,7 @@ def _at_solutions(
     units = np.eye(loss.responses)[:, None, :, None] + np.zeros_like(a0)
     hessians = np.array([bend(unit).sum(axis=0) for unit in units]).T
     shift = -np.einsum("lij,jl->il", np.linalg.pinv(hessians, 1e-12), slopes.sum(axis=0))
-    if loss.family == "multinomial":  # a shift of all classes changes nothing
+    if loss.family == "multinomial":
         slack = slack.max(axis=0)
     slopes += bend(np.clip(shift, -slack, slack)[None])
     noise = _ROUNDING * np.abs(slopes).sum(axis=0)
