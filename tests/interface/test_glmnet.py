@@ -202,7 +202,6 @@ def test_alpha_is_cut_to_its_range():
     [
         ({"family": "cox"}, ValueError, "A survival response is"),
         ({"family": 3}, TypeError, "family must be a name"),
-        ({"solver": "r"}, NotImplementedError, "not supported"),
         ({"family": "poisson"}, ValueError, "must not be negative"),
         ({"family": "binomial"}, ValueError, "80 classes"),
         ({"offset": Y - 3}, ValueError, "y minus offset is constant"),

@@ -21,6 +21,12 @@ class RSteps(NamedTuple):
 
     thresh: float = 1e-7
     maxit: int = 100_000
+    pmin: float = 1e-9
+    big: float = 9.9e35
+    epsnr: float = 1e-6
+    mxitnr: int = 25
+    type_gaussian: str | None = None
+    type_logistic: str | None = None
 
 
 class Control(NamedTuple):
@@ -50,8 +56,24 @@ def read_control(arguments: Mapping[str, Any]) -> Control:
         _merge(given, arguments["control"])
     control = _checked(given) if given else _DEFAULT
     if choice(arguments["solver"], "solver", ("exact", "r")) == "r":
-        return control._replace(r_steps=RSteps())
+        return control._replace(r_steps=_r_steps(given, arguments))
     return control
+
+
+def _r_steps(given: dict[str, Any], arguments: Mapping[str, Any]) -> RSteps:
+    values: dict[str, Any] = {}
+    for name in RSteps._fields:
+        if name.startswith("type_"):
+            values[name] = arguments[name]
+        elif (value := given.get(name)) is None:
+            continue
+        elif name in ("maxit", "mxitnr"):
+            values[name] = max(int(min(value, 2**62)), name == "mxitnr")
+        elif name == "pmin":
+            values[name] = max(number(value, name, 0, 0.5), 1e-300)
+        else:
+            values[name] = min(float(value), 1e100)
+    return RSteps(**values)
 
 
 def _merge(given: dict[str, Any], control: Any) -> None:
