@@ -18,6 +18,8 @@ class Score(NamedTuple):
     rows: int
     mean: Floats
     variance: Floats | None  # between the rows, if that is wanted
+    # If some rows have no finite loss: the weight (first row) and the number of the others.
+    counted: Floats | None = None
 
 
 class Curve(NamedTuple):
@@ -25,6 +27,7 @@ class Curve(NamedTuple):
     standard_error: Floats
     larger_is_better: bool
     unscored_folds: int
+    omits_rows: bool  # that have no finite loss at some lambda
 
     def part(self, at: slice | Ints) -> "Curve":
         return self._replace(mean=self.mean[at], standard_error=self.standard_error[at])
@@ -45,13 +48,28 @@ def pool(scores: Sequence[Score]) -> Score:
     weights = np.array([score.weight for score in scores])
     means = np.array([score.mean for score in scores])
     total = float(weights.sum())
-    shares = weights / (total or 1.0)
-    mean = shares @ means
+    shares, counted = weights[:, None] / (total or 1.0), None
+    if any(score.counted is not None for score in scores):
+        parts = np.array([_counted(score) for score in scores])
+        counted = parts.sum(axis=0)
+        shares = parts[:, 0] / np.where(counted[0] > 0, counted[0], 1.0)
+    mean = (shares * means).sum(axis=0)
     variance = None
     if scores[0].variance is not None:
         within = np.array([score.variance for score in scores])
-        variance = shares @ (within + np.square(means - mean))
-    return Score(total, sum(score.rows for score in scores), mean, variance)
+        variance = (shares * (within + np.square(means - mean))).sum(axis=0)
+    return Score(total, sum(score.rows for score in scores), mean, variance, counted)
+
+
+def _counted(score: Score) -> Floats:
+    if score.counted is not None:
+        return score.counted
+    return np.outer((score.weight, score.rows), np.ones_like(score.mean))
+
+
+def _as_one_row(fold: Score, none_within: Floats) -> Score:
+    counted = None if fold.counted is None else np.outer((fold.weight, 1), fold.counted[0] > 0)
+    return Score(fold.weight, 1, fold.mean, none_within, counted)
 
 
 def make_curve(folds: Sequence[Score], larger_is_better: bool) -> Curve:
@@ -64,11 +82,13 @@ def make_curve(folds: Sequence[Score], larger_is_better: bool) -> Curve:
         )
     if folds[0].variance is None:
         none_within = np.zeros_like(folds[0].mean)
-        folds = [Score(fold.weight, 1, fold.mean, none_within) for fold in folds]
-    with np.errstate(invalid="ignore", over="ignore"):
-        overall = pool(folds)
+        folds = [_as_one_row(fold, none_within) for fold in folds]
+    overall = pool(folds)
     assert overall.variance is not None
-    error = np.sqrt(overall.variance / (overall.rows - 1))
-    # A solution with an impossible prediction is as bad as can be.
-    mean = np.where(np.isnan(overall.mean), np.inf, overall.mean)
-    return Curve(mean, error, larger_is_better, len(folds) - len(scored))
+    mean, rows = overall.mean, overall.rows if overall.counted is None else overall.counted[1]
+    if overall.counted is not None:
+        mean = np.where(rows > 1, mean, np.inf)
+    error = np.sqrt(overall.variance / np.maximum(rows - 1, 1))
+    return Curve(
+        mean, error, larger_is_better, len(folds) - len(scored), overall.counted is not None
+    )

@@ -16,6 +16,7 @@ from pyrglm.selection.concordance import concordance
 
 _MARGIN = 1e-5  # R keeps probabilities this far from 0 and 1 in a deviance
 _LOGIT_LIMIT = math.log((1 - _MARGIN) / _MARGIN)
+_EPSILON = np.finfo(float).eps
 _EXP_LIMIT = 150.0  # the square of a squared error must still be finite
 
 
@@ -165,7 +166,10 @@ COX_MEASURES: dict[str, Measure] = {
 
 def family_measures(family: Family) -> dict[str, Measure]:
     def deviance(y: Floats, eta: Floats) -> Floats:
-        return family.unit_deviance(y, family.mean(eta))
+        mean = family.mean(eta)
+        if family.takes_classes:  # as in R, a probability never rounds to 0 or 1
+            mean = np.where((mean >= 0) & (mean <= 1), mean.clip(_EPSILON, 1 - _EPSILON), mean)
+        return family.unit_deviance(y, mean)
 
     return {
         "deviance": RowMeasure("GLM Deviance", deviance),

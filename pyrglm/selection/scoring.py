@@ -1,5 +1,6 @@
 """The scores of one fold's held-out rows."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
@@ -9,12 +10,13 @@ from pyrglm.arrays import Floats, Ints
 from pyrglm.selection.curves import Score, pool
 from pyrglm.selection.folds import Fold
 from pyrglm.selection.measures import JointMeasure, Measure, RankMeasure, RowMeasure
+from pyrglm.warn import warn
 
 # Given rows and some of the solutions: blocks of those rows, each with its linear predictor.
 Predictor = Callable[[Ints, slice | Ints], Iterator[tuple[Ints, Floats]]]
 
 _BLOCK = 1 << 18  # predictions held at a time, for a measure that needs all rows at once
-_MIN_SOLUTIONS = 8  # in such a block, so that they share the work on x and y
+_MIN_SOLUTIONS = 25  # in such a block, so that they share the work on x and y
 
 
 @dataclass(frozen=True)
@@ -63,11 +65,25 @@ def score_rows(
     total = float(weights.sum())
     shares = weights / (total or 1.0)
     loss = measure.loss(y[..., None], eta)
-    if np.count_nonzero(weights) < len(weights):
-        loss[weights == 0] = 0.0
     mean = shares @ loss
-    variance = shares @ np.square(loss - mean) if with_variance else None
-    return Score(total, len(y), mean, variance)
+    if math.isfinite(mean.sum()):
+        variance = shares @ np.square(loss - mean) if with_variance else None
+        return Score(total, len(y), mean, variance)
+    # As in R, a row takes no part where its prediction is impossible, such as a negative mean.
+    counts = np.isfinite(loss) | (weights == 0)[:, None]
+    loss[~np.isfinite(loss)] = 0.0
+    counted = np.array([weights @ counts, counts.sum(axis=0)])
+    by_row = weights[:, None] * counts / np.where(counted[0] > 0, counted[0], 1.0)
+    mean = (by_row * loss).sum(axis=0)
+    variance = (by_row * np.square(loss - mean)).sum(axis=0) if with_variance else None
+    return Score(total, len(y), mean, variance, None if counts.all() else counted)
+
+
+def warn_of_omitted_rows(measure: Measure) -> None:
+    warn(
+        f"The {measure.name} leaves out rows whose predicted mean the family cannot have, so it "
+        "flatters those fits. A link such as 'log' avoids this."
+    )
 
 
 def _score_ranks(measure: RankMeasure, predictor: Predictor, test: Ints, scoring: Scoring) -> Score:

@@ -9,7 +9,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from sklearn.model_selection import TimeSeriesSplit
 
-from pyrglm import cindex, coxnet_deviance, cv_glmnet, families, glmnet, make_x, surv
+from pyrglm import assess_glmnet, cindex, coxnet_deviance, cv_glmnet, families, glmnet, make_x, surv
+from pyrglm.models import coefficients
 from tests.interface.examples import VARIANTS, arguments_for, as_array, make_data, offset_for
 
 X, CODES = make_data("multinomial")
@@ -196,12 +197,27 @@ def test_family_object_predicts_its_mean():
     assert "family=gamma(link='log')" in fit.call
 
 
-def test_an_impossible_held_out_mean_scores_infinity():
+@pytest.mark.parametrize("block", [1, 1 << 15])
+@pytest.mark.parametrize("grouped", [True, False])
+def test_a_row_with_an_impossible_mean_is_left_out(monkeypatch, block, grouped):
+    monkeypatch.setattr(coefficients, "_BLOCK", block)
     x = np.r_[-3, np.linspace(0, 2, 79)]
     y = np.r_[1, 0.2 + x[1:] * (1 + np.cos(np.arange(79)) / 4)]
-    with pytest.warns(UserWarning, match="cvm is infinite"):
-        cv = cv_glmnet(x, y, family=families.gamma("identity"), foldid=FOLDID, lambda_=[9, 1e-3])
-    assert (np.isfinite(cv.cvm).tolist(), cv.index) == ([True, False], (0, 0))
+    given = {"family": families.gamma("identity"), "foldid": FOLDID, "lambda_": [9, 1e-3]}
+    with pytest.warns(UserWarning, match="leaves out rows"):
+        cv = cv_glmnet(x, y, grouped=grouped, keep=True, **given)
+    losses = pd.DataFrame(given["family"].unit_deviance(y[:, None], cv.fit_preval))
+    assert losses.isna().sum().tolist() == [0, 1]
+    units = losses.groupby(FOLDID).mean() if grouped else losses
+    assert_allclose([cv.cvm, cv.cvsd], [units.mean(), units.sem()])
+    with pytest.warns(UserWarning, match="leaves out rows"):
+        scores = assess_glmnet(cv.fit_preval, newy=y, family=given["family"])
+    assert_allclose(scores.deviance, losses.mean())
+
+
+def test_a_certain_and_wrong_prediction_has_a_finite_deviance():
+    scores = assess_glmnet([50, -50], newy=[0, 1], family=families.binomial("probit"))
+    assert scores.deviance == pytest.approx(-2 * np.log(np.finfo(float).eps))
 
 
 def test_sparse_make_x_keeps_its_names():

@@ -17,7 +17,7 @@ from pyrglm.models.glmnet.cv_result import CvGlmnetFit
 from pyrglm.models.glmnet.family_rules import CLASSIFIERS, read_family, rules_for
 from pyrglm.models.glmnet.result import GlmnetFit
 from pyrglm.selection.measures import JointMeasure, RankMeasure, likeliest_class
-from pyrglm.selection.scoring import score_rows
+from pyrglm.selection.scoring import score_rows, warn_of_omitted_rows
 
 _SEVERAL = ("multinomial", "mgaussian")
 
@@ -116,7 +116,12 @@ def assess_glmnet(
         elif isinstance(measure, JointMeasure):
             values = measure.total(y, test.eta, whole * (m / whole.sum()))
         else:
-            values = score_rows(measure, y, test.eta, whole).mean
+            with np.errstate(all="ignore"):
+                score = score_rows(measure, y, test.eta, whole)
+            values = score.mean
+            if score.counted is not None:
+                values[score.counted[0] == 0] = np.nan
+                warn_of_omitted_rows(measure)
         scores[name] = test.by_lambda(values)
     return Assessment(FrozenDict(scores))
 

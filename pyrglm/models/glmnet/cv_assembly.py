@@ -11,6 +11,7 @@ from pyrglm.models.glmnet.cv_statistics import CvStatistics, RelaxedCv
 from pyrglm.models.glmnet.result import GlmnetFit
 from pyrglm.selection.cross_validation import CrossValidated
 from pyrglm.selection.curves import Curve
+from pyrglm.selection.scoring import warn_of_omitted_rows
 from pyrglm.warn import warn
 
 
@@ -79,13 +80,5 @@ def _report_gaps(curve: Curve, chosen: ChosenMeasure) -> None:
             f"The {chosen.measure.name} leaves out {count} of the folds, which hold {lack}. "
             "Try stratify=True."
         )
-    if (infinite := np.count_nonzero(curve.mean == np.inf)) == len(curve.mean):
-        raise ValueError(
-            "At every lambda, a held-out row gets a mean that its family cannot have. "
-            "Use a link that allows any linear predictor, such as 'log'."
-        )
-    if infinite:
-        warn(
-            "At some lambdas cvm is infinite, because a held-out row gets a mean that its family "
-            "cannot have."
-        )
+    if curve.omits_rows:
+        warn_of_omitted_rows(chosen.measure)

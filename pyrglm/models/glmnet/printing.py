@@ -25,7 +25,8 @@ _DEFAULTS = {
     "cox_ties": "breslow",
     "relax": False,
     "maxp": None,
-    **Control._field_defaults,
+    **{name: value for name, value in Control._field_defaults.items() if name != "r_steps"},
+    "solver": "exact",
 }
 _UNUSUAL_ENDS = {
     "dfmax": "The path ends at the first model with more than dfmax variables.",
@@ -36,6 +37,7 @@ _UNUSUAL_ENDS = {
 
 def describe_call(function: str, settings: Settings) -> str:
     values = vars(settings) | settings.control._asdict()
+    values["solver"] = "exact" if settings.control.r_steps is None else "r"
     given = [
         f"{name}={values[name]!r}" for name, usual in _DEFAULTS.items() if values[name] != usual
     ]
