@@ -18,8 +18,7 @@ class Score(NamedTuple):
     rows: int
     mean: Floats
     variance: Floats | None  # between the rows, if that is wanted
-    # If some rows have no finite loss: the weight (first row) and the number of the others.
-    counted: Floats | None = None
+    counted: Floats | None = None  # if some rows have no finite loss, the weight of the others
 
 
 class Curve(NamedTuple):
@@ -48,11 +47,12 @@ def pool(scores: Sequence[Score]) -> Score:
     weights = np.array([score.weight for score in scores])
     means = np.array([score.mean for score in scores])
     total = float(weights.sum())
-    shares, counted = weights[:, None] / (total or 1.0), None
+    shares = weights[:, None] / (total or 1.0)
+    counted: Floats | None = None
     if any(score.counted is not None for score in scores):
-        parts = np.array([_counted(score) for score in scores])
+        parts: Floats = np.array([_counted(score) for score in scores])
         counted = parts.sum(axis=0)
-        shares = parts[:, 0] / np.where(counted[0] > 0, counted[0], 1.0)
+        shares = parts / np.where(counted > 0, counted, 1.0)
     mean = (shares * means).sum(axis=0)
     variance = None
     if scores[0].variance is not None:
@@ -62,13 +62,11 @@ def pool(scores: Sequence[Score]) -> Score:
 
 
 def _counted(score: Score) -> Floats:
-    if score.counted is not None:
-        return score.counted
-    return np.outer((score.weight, score.rows), np.ones_like(score.mean))
+    return np.full_like(score.mean, score.weight) if score.counted is None else score.counted
 
 
 def _as_one_row(fold: Score, none_within: Floats) -> Score:
-    counted = None if fold.counted is None else np.outer((fold.weight, 1), fold.counted[0] > 0)
+    counted = None if fold.counted is None else fold.weight * (fold.counted > 0)
     return Score(fold.weight, 1, fold.mean, none_within, counted)
 
 
@@ -85,10 +83,10 @@ def make_curve(folds: Sequence[Score], larger_is_better: bool) -> Curve:
         folds = [_as_one_row(fold, none_within) for fold in folds]
     overall = pool(folds)
     assert overall.variance is not None
-    mean, rows = overall.mean, overall.rows if overall.counted is None else overall.counted[1]
+    mean = overall.mean
     if overall.counted is not None:
-        mean = np.where(rows > 1, mean, np.inf)
-    error = np.sqrt(overall.variance / np.maximum(rows - 1, 1))
+        mean = np.where(overall.counted > 0, mean, np.inf)
+    error = np.sqrt(overall.variance / (overall.rows - 1))
     return Curve(
         mean, error, larger_is_better, len(folds) - len(scored), overall.counted is not None
     )

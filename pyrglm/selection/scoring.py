@@ -72,8 +72,8 @@ def score_rows(
     # As in R, a row takes no part where its prediction is impossible, such as a negative mean.
     counts = np.isfinite(loss) | (weights == 0)[:, None]
     loss[~np.isfinite(loss)] = 0.0
-    counted = np.array([weights @ counts, counts.sum(axis=0)])
-    by_row = weights[:, None] * counts / np.where(counted[0] > 0, counted[0], 1.0)
+    counted = weights @ counts
+    by_row = weights[:, None] * counts / np.where(counted > 0, counted, 1.0)
     mean = (by_row * loss).sum(axis=0)
     variance = (by_row * np.square(loss - mean)).sum(axis=0) if with_variance else None
     return Score(total, len(y), mean, variance, None if counts.all() else counted)

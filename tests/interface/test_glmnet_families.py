@@ -209,7 +209,7 @@ def test_a_row_with_an_impossible_mean_is_left_out(monkeypatch, block, grouped):
     losses = pd.DataFrame(given["family"].unit_deviance(y[:, None], cv.fit_preval))
     assert losses.isna().sum().tolist() == [0, 1]
     units = losses.groupby(FOLDID).mean() if grouped else losses
-    assert_allclose([cv.cvm, cv.cvsd], [units.mean(), units.sem()])
+    assert_allclose([cv.cvm, cv.cvsd], [units.mean(), units.std(ddof=0) / np.sqrt(len(units) - 1)])
     with pytest.warns(UserWarning, match="leaves out rows"):
         scores = assess_glmnet(cv.fit_preval, newy=y, family=given["family"])
     assert_allclose(scores.deviance, losses.mean())

@@ -120,7 +120,7 @@ def assess_glmnet(
                 score = score_rows(measure, y, test.eta, whole)
             values = score.mean
             if score.counted is not None:
-                values[score.counted[0] == 0] = np.nan
+                values[score.counted == 0] = np.nan
                 warn_of_omitted_rows(measure)
         scores[name] = test.by_lambda(values)
     return Assessment(FrozenDict(scores))
