@@ -50,7 +50,7 @@ def pool(scores: Sequence[Score]) -> Score:
     shares = weights[:, None] / (total or 1.0)
     counted: Floats | None = None
     if any(score.counted is not None for score in scores):
-        parts: Floats = np.array([_counted(score) for score in scores])
+        parts = np.array([_counted(score) for score in scores])
         counted = parts.sum(axis=0)
         shares = parts / np.where(counted > 0, counted, 1.0)
     mean = (shares * means).sum(axis=0)
@@ -66,7 +66,7 @@ def _counted(score: Score) -> Floats:
 
 
 def _as_one_row(fold: Score, none_within: Floats) -> Score:
-    counted = None if fold.counted is None else fold.weight * (fold.counted > 0)
+    counted = None if fold.counted is None else np.where(fold.counted > 0, fold.weight, 0.0)
     return Score(fold.weight, 1, fold.mean, none_within, counted)
 
 

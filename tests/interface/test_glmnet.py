@@ -59,6 +59,10 @@ def test_printed_table_has_rs_numbers(scale, lambdas):
     assert [line[:10] for line in table[:3]] == ["  Df  %Dev", "0  0  0.00", "1  2 71.59"]
 
 
+def test_the_call_names_the_solver():
+    assert glmnet(X, Y, solver="r").call == "glmnet(x, y, solver='r')"
+
+
 def test_coef_is_labelled():
     fit = glmnet(pd.DataFrame(X, columns=list("abcdef")), Y, nlambda=5)
     assert fit.coef(s=0.1).index.tolist() == ["(Intercept)", *"abcdef"]

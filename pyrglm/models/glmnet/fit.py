@@ -104,7 +104,7 @@ def glmnet(
     lower_limits, upper_limits : float, array of shape (p,), or dict by column
         Bounds on the coefficients. They must allow 0.
     maxit, type_gaussian, type_logistic, path
-        Accepted so that R scripts run. They do not change the fit.
+        Accepted so that R scripts run. They do not change the optimum.
     standardize_response : bool
         For mgaussian: scale each response to unit variance. Coefficients keep the scale of y.
     type_multinomial : {"ungrouped", "grouped"}
@@ -120,7 +120,9 @@ def glmnet(
         Control values by name, such as `{"fdev": 0}`.
     kkt_tol : float
         The accuracy of each solution, as `GlmnetFit.verify` measures it.
-    solver : {"exact"}
+    solver : {"exact", "r"}
+        "exact" returns the optimum. "r" takes R's steps and stops where R stops, so it gives R's
+        digits; `thresh`, `maxit` and R's other algorithm settings then act as they do in R.
     progress : bool, optional
         Show a progress bar. By default one appears during long interactive work.
     n_jobs : int, optional
