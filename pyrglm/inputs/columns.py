@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from pyrglm.arrays import Floats, Ints
+from pyrglm.arrays import Floats, Ints, Numbers
 from pyrglm.inputs.frames import Names, is_pandas
 from pyrglm.inputs.options import did_you_mean
 from pyrglm.inputs.values import as_dense_numbers
@@ -58,14 +58,14 @@ def per_column(value: Any, name: str, columns: Names | None, p: int, default: fl
         if values.size not in (1, p):
             raise ValueError(f"{name} has {values.size} values, but x has {p} columns.")
         if columns is not None and is_pandas(value):
-            values = _by_label(values, value.index.tolist(), name, columns)
+            values = in_column_order(values, value.index.tolist(), name, columns)
         values = np.full(p, values)
     if np.isnan(values).any():
         raise ValueError(f"{name} has a missing value (NaN) at column {np.isnan(values).argmax()}.")
     return values
 
 
-def _by_label(values: Floats, labels: list[Any], name: str, columns: Names) -> Floats:
+def in_column_order(values: Numbers, labels: list[Any], name: str, columns: Names) -> Numbers:
     """A Series in the order of the columns; one with a default index is already in order."""
     if labels in (list(columns), list(range(len(labels)))):
         return values

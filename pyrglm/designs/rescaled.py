@@ -1,0 +1,66 @@
+"""The columns of x in another order, on another scale or about another centre."""
+
+import numpy as np
+
+from pyrglm.arrays import Floats, Ints
+from pyrglm.designs.columns import Storage
+from pyrglm.designs.design import StoredDesign
+
+
+class RescaledDesign(StoredDesign):
+    """Column k is factor_j (x_j - mean_j + lift_j), for j = order[k]. `inner` is centred.
+
+    No column may be much larger than 1. With no `lift`, the columns are centred.
+    """
+
+    def __init__(
+        self, inner: StoredDesign, order: Ints, factor: Floats, lift: Floats | None
+    ) -> None:
+        super().__init__((inner.n, len(order)), inner.weights, lift is None)
+        self.inner, self.order = inner, order
+        self.is_sparse, self.rows_per_block = inner.is_sparse, inner.rows_per_block
+        self.scale, self.factor = inner.scale[order], factor[order]
+        lift = np.zeros(self.p) if lift is None else lift[order]
+        self.means = lift * self.factor
+        self._stored_center = inner._stored_center[order] - lift
+        self._origin = np.broadcast_to(inner._origin, inner.p)[order]
+        self.shift = -self._stored_center * self.factor
+
+    def products(self, residual: Floats) -> Floats:
+        return self.inner.products(residual)[self.order]
+
+    def lane_products(self, residuals: Floats, columns: Ints | None) -> Floats:
+        if columns is None:
+            return self.inner.lane_products(residuals, None).take(self.order, axis=0)
+        return self.inner.lane_products(residuals, self.order[columns])
+
+    def combination(self, coef: Floats) -> Floats:
+        whole = np.zeros(self.inner.p)
+        whole[self.order] = coef
+        return self.inner.combination(whole)
+
+    def gram(self, columns: Ints) -> Floats:
+        spreads, means = (self.scale * self.factor)[columns], self.means[columns]
+        gram = self.inner.gram(self.order[columns]) * spreads
+        gram *= spreads[:, None]
+        if not self.centered:
+            gram += np.outer(means, means)
+        return gram
+
+    def gram_rounding(self) -> float:
+        return self.inner.gram_rounding()
+
+    def storage(self, capacity: int) -> Storage:
+        return self.inner.storage(capacity)
+
+    def place(self, storage: Storage, rooms: Ints, columns: Ints) -> Ints:
+        return self.inner.place(storage, rooms, self.order[columns])
+
+    def column_cost(self) -> float:
+        return self.inner.column_cost()
+
+    def expect_most_columns(self) -> None:
+        self.inner.expect_most_columns()
+
+    def affords_singles(self, capacity: int) -> bool:
+        return self.inner.affords_singles(capacity)

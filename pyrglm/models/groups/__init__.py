@@ -1,0 +1,1 @@
+"""What the models with group penalties share."""
