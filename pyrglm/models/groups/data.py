@@ -1,0 +1,102 @@
+"""The rows of a model with groups, read and checked."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from pyrglm.arrays import Floats, Ints, Matrix
+from pyrglm.inputs import responses
+from pyrglm.inputs.frames import Names, column_names, require_same_index
+from pyrglm.inputs.matrices import as_matrix
+from pyrglm.inputs.options import choice
+from pyrglm.inputs.responses import Response
+from pyrglm.inputs.survival import Surv
+from pyrglm.inputs.vectors import as_vector, as_weights
+from pyrglm.models.glmnet.family_rules import NAMED
+from pyrglm.models.glmnet.signal import require_varying_means, require_varying_numbers
+from pyrglm.selection.folds import Fold
+
+_READERS = {
+    "gaussian": responses.read_numbers,
+    "binomial": responses.read_two_classes,
+    "poisson": responses.read_counts,
+    "cox": responses.read_survival,
+}
+
+
+class GroupData(NamedTuple):
+    """Rows of weight 0 take no part, which is how a fold is fitted."""
+
+    x: Matrix
+    columns: Names | None
+    family: str  # "gaussian", "binomial", "poisson" or "cox"
+    response: Response
+    weights: Floats  # raw; for counts of classes, times each row's total
+    offset: Floats | None
+    intercept: bool = True  # Cox fits none, but its columns are centred
+    cox_ties: str = "breslow"
+
+    @property
+    def y(self) -> Floats:
+        return self.response.values
+
+    @property
+    def shares(self) -> Floats:
+        return self.weights / np.add.reduce(self.weights)
+
+    def outcomes(self) -> Floats | Ints:
+        """What `stratify=True` spreads, and a splitter is given as y."""
+        if self.family == "cox":
+            return self.y[:, 2].astype(np.int64)
+        return self.y if self.response.totals is None else self.y.round()
+
+    def without(self, fold: Fold) -> "GroupData":
+        """The training rows. Raises if they allow no fit."""
+        weights = self.weights.copy()
+        weights[fold.left_out] = 0.0
+        if not np.count_nonzero(weights):
+            raise ValueError(f"No row outside fold {fold.label!r} has a positive weight.")
+        if missing := NAMED[self.family].lacks(self.response, weights):
+            raise ValueError(
+                f"No training row for fold {fold.label!r} has {missing}. Pass stratify=True to "
+                "spread y over the folds, or choose other folds."
+            )
+        return self._replace(weights=weights)
+
+
+def read_data(
+    x: Any,
+    y: Any,
+    family: str,
+    weights: Any,
+    offset: Any,
+    intercept: bool = True,
+    cox_ties: Any = "breslow",
+) -> GroupData:
+    """Raises if y leaves nothing to fit. The values of x are not read yet."""
+    if y is None:
+        raise TypeError("y is required.")
+    if isinstance(y, Surv) and family != "cox":
+        raise TypeError("y is a survival response, which needs a Cox model.")
+    require_same_index(x=x, y=y, weights=weights, offset=offset)
+    matrix = as_matrix(x)
+    n = matrix.shape[0]
+    response = _READERS[family](y, n, None)
+    data = GroupData(
+        matrix,
+        column_names(x),
+        family,
+        response,
+        response.weighted(None if weights is None else as_weights(weights, n)),
+        None if offset is None else as_vector(offset, "offset", n),
+        intercept,
+        choice(cox_ties, "cox_ties", ("breslow", "efron")),
+    )
+    if missing := NAMED[family].lacks(response, data.weights):
+        raise ValueError(f"y cannot be fitted: no row of positive weight has {missing}.")
+    problem: Any = data
+    if family == "gaussian":
+        require_varying_numbers(response, problem)
+    elif family == "poisson":
+        require_varying_means(response, problem)
+    return data

@@ -1,0 +1,136 @@
+"""A fit or a cross-validation from the outermost call: its bar, threads, errors and warning."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+
+from pyrglm.designs import NonFiniteError
+from pyrglm.inputs.matrices import any_column_varies
+from pyrglm.inputs.options import flag, number
+from pyrglm.inputs.values import require_finite_matrix
+from pyrglm.models.coefficients import by_position
+from pyrglm.models.glmnet.outcome import thread_count
+from pyrglm.models.groups.data import GroupData
+from pyrglm.models.groups.path import Advance, GroupPath, Shortfall
+from pyrglm.progress import Progress
+from pyrglm.selection.cross_validation import CrossValidated, Workers, cross_validate
+from pyrglm.selection.folds import Fold
+from pyrglm.selection.measures import Measure
+from pyrglm.selection.scoring import Predictor, Scoring
+from pyrglm.threads import blas_threads
+from pyrglm.warn import ConvergenceWarning, warn
+
+_THREADED_FOLDS_FROM = 100_000  # stored values of x
+
+
+class Run(NamedTuple):
+    """How a call is carried out."""
+
+    name: str  # of the function, for the bar
+    path_length: int
+    kkt_tol: float
+    progress: bool | None
+    n_jobs: int | None
+
+
+class Model(Protocol):
+    """A model with its data. It keeps what it needs from the full fit for its folds."""
+
+    @property
+    def data(self) -> GroupData: ...
+
+    def solve(self, advance: Advance) -> GroupPath:
+        """The path on all rows."""
+
+    def solve_fold(self, training: GroupData, full: GroupPath, advance: Advance) -> GroupPath:
+        """The path on these rows at the lambdas of the full one. It must be safe on threads."""
+
+
+def read_run(
+    name: str, path_length: int, kkt_tol: Any, threshold: Any, progress: Any, n_jobs: Any
+) -> Run:
+    """`threshold` is R's own, with its name. A tight one tightens the fit."""
+    tolerance = number(kkt_tol, "kkt_tol", 0)
+    if (value := number(threshold[1], threshold[0], 0)) < 1e-6:
+        tolerance = min(tolerance, value)
+    progress = None if progress is None else flag(progress, "progress")
+    return Run(name, path_length, tolerance, progress, n_jobs)
+
+
+def fit_path(model: Model, run: Run) -> GroupPath:
+    with Progress(run.name, run.path_length, run.progress) as bar:
+        path = _solve_checked(model, run, bar)
+    _warn_of_shortfall([("The path", path.shortfall)], run)
+    return path
+
+
+def cross_validate_path(
+    model: Model,
+    run: Run,
+    folds: Sequence[Fold],
+    measures: Sequence[Measure],
+    grouped: bool,
+    keep: bool,
+) -> tuple[GroupPath, CrossValidated[Any]]:
+    """The full path and its folds' scores. A fold's path that ends early repeats its last fit."""
+    data, steps = model.data, run.path_length
+    for fold in folds:
+        data.without(fold)
+
+    def fit_fold(k: int, advance: Advance) -> tuple[Predictor, tuple[str, Shortfall | None]]:
+        subject = f"The path without fold {folds[k].label!r}"
+        path = model.solve_fold(data.without(folds[k]), full, advance)
+        _require_solutions(subject, path, run)
+        blend = by_position(len(path.lambda_), len(full.lambda_))
+        return path.coefficients.predictor(data.x, data.offset, blend), (subject, path.shortfall)
+
+    threads = min(thread_count(run.n_jobs, data.x, _THREADED_FOLDS_FROM), len(folds))
+    with Progress(run.name, steps * (len(folds) + 1), run.progress) as bar:
+        full = _solve_checked(model, run, bar)
+        bar.advance(steps - len(full.lambda_))
+        shape = (len(full.lambda_),)
+        scoring = Scoring(data.y, data.weights, data.weights, measures, shape, grouped, keep)
+        with blas_threads(1):
+            scored = cross_validate(folds, fit_fold, scoring, Workers(threads, bar, steps))
+    _warn_of_shortfall([("The path", full.shortfall), *scored.reports], run)
+    return full, scored
+
+
+def _solve_checked(model: Model, run: Run, bar: Progress) -> GroupPath:
+    """Faults in x are looked for only once the solver has met one."""
+    data = model.data
+    try:
+        with blas_threads(thread_count(run.n_jobs, data.x)):
+            path = model.solve(bar.advance)
+    except NonFiniteError as error:
+        require_finite_matrix(data.x, "x", data.columns)
+        raise ValueError(
+            "x has values so large that their squares overflow; rescale it."
+        ) from error
+    _require_solutions("The path", path, run)
+    if not len(path.coefficients.columns):
+        every = np.arange(data.x.shape[1])
+        if not any_column_varies(data.x, data.weights > 0, every):
+            raise ValueError("Every column of x is constant: there is nothing to fit.")
+    return path
+
+
+def _require_solutions(subject: str, path: GroupPath, run: Run) -> None:
+    if path.shortfall is not None and not len(path.lambda_):
+        cause = _cause(path.shortfall, run)
+        raise RuntimeError(f"{subject} is empty: {cause}. Start from a larger lambda.")
+
+
+def _warn_of_shortfall(paths: Sequence[tuple[str, Shortfall | None]], run: Run) -> None:
+    """One warning for all these paths. It describes the first that fell short."""
+    if short := [(subject, shortfall) for subject, shortfall in paths if shortfall is not None]:
+        also = f" {len(short) - 1} more of the fits also fell short." if len(short) > 1 else ""
+        warn(f"{short[0][0]} falls short: {_cause(short[0][1], run)}.{also}", ConvergenceWarning)
+
+
+def _cause(shortfall: Shortfall, run: Run) -> str:
+    return (
+        f"the fit at lambda={shortfall.lambda_:.6g} did not converge, reaching an accuracy of "
+        f"{shortfall.kkt:.2g} where kkt_tol is {run.kkt_tol:.2g}"
+    )

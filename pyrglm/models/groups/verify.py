@@ -1,0 +1,162 @@
+"""The optimality conditions of group penalties, recomputed without any of the solver's code.
+
+Arrays are coordinates or groups, by solutions. Coordinates run group by group.
+"""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.sparse import block_diag, csr_array
+
+from pyrglm.arrays import Bools, Floats, Ints
+from pyrglm.models.centred import CentredColumns
+from pyrglm.models.coefficients import Coefficients
+from pyrglm.models.glmnet.verify import _at_solutions, _blocks, _null_slopes
+from pyrglm.models.glmnet.verify_losses import Loss
+from pyrglm.models.groups.data import GroupData
+from pyrglm.models.groups.labels import Grouping
+
+_TILE = 1 << 18
+_SMALLEST_SINGULAR_VALUE = 1e-10
+_ROUNDING = 2 * np.finfo(float).eps
+_NOTHING_LEFT = 1e-10
+_HALVINGS = 60
+
+
+class Point(NamedTuple):
+    """Some solutions, in the coordinates that the penalty acts on. The loss is a weighted mean."""
+
+    at: slice  # which of the solutions these are
+    b: Floats
+    norms: Floats  # of the groups
+    gradient: Floats
+    loss: Floats
+    slopes: Floats  # of the loss, by row
+    unmet: Floats  # the violation of the intercept's condition
+
+
+class GroupCheck:
+    """With `scale`, the coordinates are beta * scale. With none, each group is orthonormalised.
+
+    `members` gives each coordinate's group, and `ranks` each group's count of coordinates.
+    """
+
+    def __init__(self, data: GroupData, grouping: Grouping, scale: Floats | None = None) -> None:
+        self._data, self._grouping = data, grouping
+        settings: Any = data
+        self._loss = Loss(data.response._replace(totals=None), settings)
+        self._design = design = CentredColumns(data.x, self._loss.shares, data.intercept)
+        if not data.intercept:
+            design.sd = np.hypot(design.sd, data.x.T @ self._loss.shares)
+            design.varies = design.sd > 0
+        self._intercept_scale = 1.0
+        if scale is None:
+            self._to_b, self._to_gradient, self.members = self._orthonormal_maps()
+        else:
+            kept = grouping.order[design.varies[grouping.order]]
+            places, shape = (np.arange(len(kept)), kept), (len(kept), len(scale))
+            self._to_b = csr_array((scale[kept], places), shape)
+            self._to_gradient = csr_array((1 / scale[kept], places), shape)
+            self.members = grouping.codes[kept]
+            self._intercept_scale = (design.sd[kept] / scale[kept]).max(initial=0.0)
+        count = len(self.members)
+        self.ranks = np.bincount(self.members, minlength=len(grouping.levels))
+        self._sums = csr_array(
+            (np.ones(count), (self.members, np.arange(count))), (len(self.ranks), count)
+        )
+
+    def group_sums(self, by_coordinate: Floats) -> Floats:
+        return np.asarray(self._sums @ by_coordinate)
+
+    def points(self, solutions: Coefficients) -> Iterator[Point]:
+        """A bounded number of solutions at a time."""
+        design, x = self._design, self._data.x
+        for at in _blocks(len(solutions.a0), x, 1):
+            a0 = solutions.a0[None, at] * (self._data.family != "cox")
+            beta = np.zeros((x.shape[1], *a0.shape))
+            beta[solutions.columns, 0] = solutions.values[:, at]
+            loss, slopes, unmet = _at_solutions(self._loss, design, a0, beta)
+            b, unmet = self._to_b @ beta[:, 0], unmet[0] * self._intercept_scale
+            unmet[~np.isfinite(loss) | beta[~design.varies, 0].any(axis=0)] = np.inf
+            norms = np.sqrt(self.group_sums(b * b))
+            yield Point(at, b, norms, self._gradient(slopes), loss, slopes[:, 0], unmet)
+
+    def violations(
+        self, point: Point, weights: Floats, l1: Floats | float = 0.0, l2: Floats | float = 0.0
+    ) -> Floats:
+        """The largest 2-norm of a group's violations, for each solution.
+
+        At this point the penalty has the slope `weights` in each group's norm, the slope `l1` in
+        each coordinate's size, and the ridge `l2`.
+        """
+        b, norms = point.b, point.norms
+        pull = point.gradient + l2 * b + l1 * np.sign(b)
+        pull += b * (weights / np.where(norms > 0, norms, 1.0))[self.members]
+        excess = np.maximum(np.abs(pull) - l1 * (b == 0), 0.0)
+        by_group = np.sqrt(self.group_sums(excess * excess)) - weights * (norms == 0)
+        return np.maximum(by_group.max(axis=0, initial=0.0), point.unmet)
+
+    def yardsticks(self, lambdas: Floats, weights: Floats, l1: Floats) -> Floats:
+        """max(lambda, 1e-4 lambda_max), given each group's slopes at 0 when lambda is 1."""
+        is_free = weights + l1 == 0
+        pulls = np.abs(self._null_gradient(is_free)) * ~is_free[self.members]
+        spread = np.abs(self._null_gradient(is_free & False)).max(initial=0.0) or 1.0
+        if pulls.max(initial=0.0) <= _NOTHING_LEFT * spread:  # only rounding is left to explain
+            return np.where(lambdas > 0, lambdas, spread)
+        low, high = 0.0, (np.sqrt(self.group_sums(pulls**2)) / (weights + l1 + is_free)).max()
+        for _ in range(_HALVINGS):
+            middle = (low + high) / 2
+            excess = np.maximum(pulls - middle * l1[self.members], 0.0)
+            enters = (self.group_sums(excess**2) > (middle * weights) ** 2).any()
+            low, high = (middle, high) if enters else (low, middle)
+        return np.maximum(lambdas, 1e-4 * high)
+
+    def convex(
+        self, solutions: Coefficients, lambdas: Floats, weights: Floats, l1: Floats
+    ) -> tuple[Floats, Floats]:
+        """`kkt` and the objective, for lambda sum_g (weights_g ||b_g|| + l1_g ||b_g||_1)."""
+        violations, objective = np.empty((2, len(lambdas)))
+        for point in self.points(solutions):
+            on_norms, on_sizes = (
+                np.outer(w, lambdas[point.at]) for w in (weights, l1[self.members])
+            )
+            violations[point.at] = self.violations(point, on_norms, on_sizes)
+            penalty = (on_norms * point.norms).sum(axis=0) + (on_sizes * abs(point.b)).sum(axis=0)
+            objective[point.at] = point.loss + penalty
+        return violations / self.yardsticks(lambdas, weights, l1), objective
+
+    def _gradient(self, slopes: Floats) -> Floats:
+        return self._to_gradient @ self._design.transposed_times(slopes[:, 0], self._design.varies)
+
+    def _null_gradient(self, is_free: Bools) -> Floats:
+        free = is_free[self._grouping.codes] & self._design.varies
+        return self._gradient(_null_slopes(self._loss, self._design, self._data.x, free))[:, 0]
+
+    def _orthonormal_maps(self) -> tuple[csr_array, csr_array, Ints]:
+        """From beta to the coordinates, and from its gradient to theirs; and their groups."""
+        design, grouping = self._design, self._grouping
+        sd, forth, back = np.where(design.varies, design.sd, np.inf), [], []
+        for columns in np.split(grouping.order, grouping.bounds[1:-1]):
+            lengths, directions = self._singular_pairs(columns, sd[columns])
+            noise = _ROUNDING * np.abs(design.centres[columns] / sd[columns]).sum()
+            rank = np.count_nonzero(lengths > max(noise, _SMALLEST_SINGULAR_VALUE))
+            lengths, directions = lengths[:rank, None], directions[:rank]
+            forth.append(directions * lengths * design.sd[columns])
+            back.append(directions / lengths / sd[columns])
+        places, members = grouping.order.argsort(), np.arange(len(forth))
+        to_b, to_gradient = (
+            block_diag([csr_array((0, 0)), *part], "csr")[:, places] for part in (forth, back)
+        )
+        return to_b, to_gradient, members.repeat([len(block) for block in forth])
+
+    def _singular_pairs(self, columns: Ints, sd: Floats) -> tuple[Floats, Floats]:
+        """Of these standardised and weighted columns, taking some rows at a time."""
+        x, roots = self._data.x, np.sqrt(self._loss.shares)[:, None]
+        group = x[:, columns] if isinstance(x, np.ndarray) else x[:, columns].tocsr()
+        triangle: Any = np.empty((0, len(columns)))
+        step = max(_TILE // len(columns), len(columns))
+        for start in range(0, len(roots), step):
+            tile = group[start : start + step] - self._design.centres[columns]
+            triangle = np.linalg.qr(np.vstack((triangle, tile / sd * roots[start:][:step])), "r")
+        return np.linalg.svd(triangle, full_matrices=False)[1:]
