@@ -173,6 +173,25 @@ def _fold(combine: Callable[[Any, Any, Any], Any]) -> Any:
     return fold
 
 
+@intrinsic
+def totals(typing: Any, a: Any, b: Any, c: Any, d: Any, e: Any, f: Any, g: Any, h: Any) -> Any:
+    """Lane k is the total of argument k, in a third of the steps that eight totals take."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        order, sums = ir.VectorType(cgutils.int32_t, LANES), list(args)
+        for picks, apart in (([0, 2, 8, 10, 4, 6, 12, 14], 1),) * 2 + (
+            ([0, 1, 2, 3, 8, 9, 10, 11], 4),
+        ):
+            halves = order(picks), order([pick + apart for pick in picks])
+            sums = [
+                builder.fadd(*(builder.shuffle_vector(left, right, half) for half in halves))
+                for left, right in zip(sums[::2], sums[1::2], strict=True)
+            ]
+        return sums[0]
+
+    return a(a, b, c, d, e, f, g, h), build
+
+
 def _binary(emit: Callable[[Any, Any, Any], Any]) -> Any:
     @intrinsic
     def apply(typing: Any, left: Any, right: Any) -> Any:

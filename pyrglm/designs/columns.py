@@ -28,7 +28,7 @@ class Storage(Protocol):
     def square(
         self, line: int, factor: float, shift: float, weights: Floats, total: float
     ) -> float:
-        """About weights @ (factor * x[:, line] + shift) ** 2, given the total of the weights."""
+        """weights @ (factor * x[:, line] + shift) ** 2, given the total of the weights."""
 
     def copy_line(self, line: int, start: int, out: Floats) -> None:
         """out = x[:, line]."""
@@ -86,7 +86,7 @@ class Columns(NamedTuple):
             self.storage.add_line(get(self.lines, j), get(self.factor, j), start, lane, out)
 
     def squares(self, weights: Floats, out: Floats) -> None:
-        """out is about the diagonal of Z.T @ diag(weights) @ Z."""
+        """out is the diagonal of Z.T @ diag(weights) @ Z."""
         total = summed(weights)
         for j in range(len(out)):
             line, factor, shift = get(self.lines, j), get(self.factor, j), get(self.shift, j)

@@ -18,13 +18,18 @@ _FARTHEST_IMPLICIT_MEAN = 1e4
 _FARTHEST_IMPLICIT_GRAM_MEAN = 4.0
 _BLOCK_ENTRIES = 1 << 17
 _SMALL_ENTRIES = 12_000_000  # beyond this, copies and workspace stay within half of x
-_NO_SPREAD = (np.empty(0), np.empty((0, LANES)))
+_NO_SPREAD = (np.empty(0, np.int64), np.empty(0), np.empty((0, LANES)))
 
 
 def _read_only(array: Floats) -> Floats:
     view = array.view()
     view.setflags(write=False)
     return view
+
+
+def dense_lines(values: Floats) -> DenseStorage:
+    """Storage whose lines are the rows of these values."""
+    return DenseStorage(_read_only(values), False, *_NO_SPREAD)
 
 
 class DenseDesign(StoredDesign):
@@ -119,10 +124,9 @@ class DenseDesign(StoredDesign):
 
     def storage(self, capacity: int) -> Storage:
         if not self.by_row:
-            return DenseStorage(self._values, False, self._counting, *_NO_SPREAD)
+            return DenseStorage(self._values, False, *_NO_SPREAD)
         if self._may_copy(capacity, 1.0):
-            gathered = _read_only(np.empty((capacity, self.n)))
-            return DenseStorage(gathered, False, self._counting, *_NO_SPREAD)
+            return dense_lines(np.empty((capacity, self.n)))
         spread = np.empty(self.p + 4), aligned_zeros(self.p + 4, LANES)
         return DenseStorage(self._values, True, self._counting, *spread)
 

@@ -54,6 +54,14 @@ class DenseStorage(NamedTuple):
     def square(
         self, line: int, factor: float, shift: float, weights: Floats, total: float
     ) -> float:
+        total = 0.0
+        if self.by_row:
+            for i in range(len(weights)):
+                total += get(weights, i) * (get(self.values[i], line) * factor + shift) ** 2
+            return total
+        column = self.values[line]
+        for i in range(len(weights)):
+            total += get(weights, i) * (get(column, i) * factor + shift) ** 2
         return total
 
     def copy_line(self, line: int, start: int, out: Floats) -> None:

@@ -78,6 +78,10 @@ class Design(ABC):
         """Empty slots of a working set, in compiled form."""
         return empty_columns(storage, factor, shift)
 
+    def seat(self, held: Any, slots: Ints, columns: Ints, rooms: Ints, lines: Ints) -> None:
+        """Tell the result of `columns` what these slots now hold."""
+        held.lines[slots] = lines
+
     def rooms(self, capacity: int) -> int:
         """The lines that a copy of a working set's columns needs."""
         return capacity
@@ -119,6 +123,10 @@ class StoredDesign(Design):
             raise NonFiniteError("x is too large in size: the squares of its values overflow.")
         self._stored_center, self.scale = moments[0], moments[1]
         self.factor, self.shift = moments[2], moments[3]
+
+    def shrink(self, stretch: Floats) -> None:
+        """Multiply each column by a factor of at most 1."""
+        self.factor, self.shift = self.factor * stretch, self.shift * stretch
 
     @property
     def center(self) -> Floats:

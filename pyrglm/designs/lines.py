@@ -10,7 +10,7 @@ from pyrglm.compiled.lanes import LANES, get, load, put, store, total, zero_entr
 
 
 @inlined
-def _four_lines(
+def four_lines(
     values: Numbers, lines: Ints, t: int, start: int
 ) -> tuple[Numbers, Numbers, Numbers, Numbers]:
     """Lines t to t + 3, from `start`. The last line repeats to fill the four."""
@@ -29,7 +29,7 @@ def add_lines(values: Numbers, lines: Ints, coef: Numbers, start: int, out: Numb
     count, length, zero = len(lines), len(out), zero_entry(out)
     whole = length & -LANES if out.ndim == 1 else 0
     for t in range(0, count, 4):
-        a, b, c, d = _four_lines(values, lines, t, start)
+        a, b, c, d = four_lines(values, lines, t, start)
         ca = get(coef, t)
         cb = get(coef, t + 1) if t + 1 < count else zero
         cc = get(coef, t + 2) if t + 2 < count else zero
@@ -53,7 +53,7 @@ def dot_lines(values: Numbers, lines: Ints, start: int, vector: Numbers, out: Nu
     last, length = len(lines) - 1, len(vector)
     whole = length & -LANES if vector.ndim == 1 else 0
     for t in range(0, last + 1, 4):
-        a, b, c, d = _four_lines(values, lines, t, start)
+        a, b, c, d = four_lines(values, lines, t, start)
         sa = sb = sc = sd = zero_entry(vector)
         if vector.ndim == 1:
             la = lb = lc = ld = zero_lanes(vector)

@@ -3,111 +3,15 @@
 Each response has its own block of rows, padded to fill its lanes.
 """
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from pyrglm.arrays import Floats, Ints, Numbers
-from pyrglm.compiled.jit import with_methods
-from pyrglm.compiled.lanes import LANES, get, padded, put
-from pyrglm.compiled.vectors import aligned_zeros, clear, summed
+from pyrglm.arrays import Floats, Ints
+from pyrglm.compiled.lanes import padded
 from pyrglm.designs.columns import Storage
-from pyrglm.designs.dense_storage import DenseStorage
 from pyrglm.designs.design import Design, StoredDesign
-
-
-@with_methods
-class StackedColumns(NamedTuple):
-    """`Columns` for a stacked design. All rows are one block, so `start` is 0.
-
-    Slots queue by response. Short queues let the responses share lines while those are in cache.
-    """
-
-    storage: Storage
-    lines: Ints
-    factor: Floats
-    shift: Floats
-    response: Ints
-    n: int  # the rows of one response
-    queued_lines: Ints  # responses by places in the queue
-    queued: Ints
-    raw: Numbers
-    raw_lanes: Numbers
-    counts: Ints
-    totals: Floats
-    total_lanes: Floats
-
-    def rows_of(self, k: int) -> slice:
-        first = k * ((self.n + LANES - 1) & -LANES)
-        return slice(first, first + self.n)
-
-    def predict(self, beta: Floats, start: int, out: Numbers) -> None:
-        counts, totals, depth = self.counts, self.totals, self.queued.shape[1]
-        clear(out)
-        for k in range(len(counts)):
-            counts[k], totals[k] = 0, 0.0
-        for j in range(len(beta)):
-            if get(beta, j) != 0:
-                k = get(self.response, j)
-                count, lines = get(counts, k), self.queued_lines[k]
-                put(totals, k, get(totals, k) + get(beta, j) * get(self.shift, j))
-                put(lines, count, get(self.lines, j))
-                put(self.raw[k], count, get(beta, j) * get(self.factor, j))
-                count += get(self.factor, j) != 0
-                if count == depth:
-                    self.storage.add(lines, self.raw[k], 0, out[self.rows_of(k)])
-                    count = 0
-                put(counts, k, count)
-        for k in range(len(counts)):
-            rows, constant = out[self.rows_of(k)], totals[k]
-            self.storage.add(self.queued_lines[k][: counts[k]], self.raw[k], 0, rows)
-            for i in range(len(rows)):
-                put(rows, i, get(rows, i) + constant)
-
-    def correlate(self, slots: Ints, start: int, vector: Numbers, out: Floats) -> None:
-        counts, depth = self.counts, self.queued.shape[1]
-        totals = self.totals if out.ndim == 1 else self.total_lanes
-        for k in range(len(counts)):
-            counts[k] = 0
-            put(totals, k, summed(vector[self.rows_of(k)]))
-        raw = self.raw[0] if out.ndim == 1 else self.raw_lanes
-        for t in range(len(slots) + len(counts)):
-            k = t - len(slots)  # past the slots, each queue is emptied in turn
-            if k < 0:
-                j = get(slots, t)
-                k = get(self.response, j)
-                count = get(counts, k)
-                put(out, t, get(out, t) + get(totals, k) * get(self.shift, j))
-                put(self.queued_lines[k], count, get(self.lines, j))
-                put(self.queued[k], count, t)
-                count += get(self.factor, j) != 0
-                put(counts, k, count)
-                if count < depth:
-                    continue
-            queued = self.queued[k][: counts[k]]
-            self.storage.dots(self.queued_lines[k][: len(queued)], 0, vector[self.rows_of(k)], raw)
-            for place in range(len(queued)):
-                at = get(queued, place)
-                put(out, at, get(out, at) + get(raw, place) * get(self.factor, get(slots, at)))
-            counts[k] = 0
-
-    def lay_out(self, slots: Ints, start: int, out: Numbers) -> None:
-        clear(out)
-        for lane in range(len(slots)):
-            j = get(slots, lane)
-            rows, shift = out[self.rows_of(get(self.response, j))], get(self.shift, j)
-            self.storage.add_line(get(self.lines, j), get(self.factor, j), 0, lane, rows)
-            if shift != 0:
-                for i in range(len(rows)):
-                    rows[i, lane] += shift
-
-    def squares(self, weights: Floats, out: Floats) -> None:
-        for k in range(len(self.totals)):
-            self.totals[k] = summed(weights[self.rows_of(k)])
-        for j in range(len(out)):
-            k, line = get(self.response, j), get(self.lines, j)
-            rows, total = weights[self.rows_of(k)], get(self.totals, k)
-            put(out, j, self.storage.square(line, self.factor[j], self.shift[j], rows, total))
+from pyrglm.designs.stacked_columns import StackedColumns, seat_stacked, stacked_columns
 
 
 class StackedDesign(Design):
@@ -130,24 +34,11 @@ class StackedDesign(Design):
         return [by_row[first : first + self.base.n] for first in range(0, self.n, self.stride)]
 
     def columns(self, storage: Any, factor: Floats, shift: Floats) -> StackedColumns:
-        capacity, count, dtype = len(factor), self.responses, storage.values.dtype
-        reads_rows = isinstance(storage, DenseStorage) and storage.by_row
-        depth = capacity if reads_rows else 4 if self._together else 32
-        return StackedColumns(
-            storage,
-            np.zeros(capacity, np.int64),
-            factor,
-            shift,
-            np.zeros(capacity, np.int64),
-            self.base.n,
-            np.empty((count, depth), np.int64),
-            np.empty((count, depth), np.int64),
-            np.empty((count, depth), dtype),
-            aligned_zeros(depth, LANES, dtype),
-            np.empty(count, np.int64),
-            np.empty(count),
-            np.empty((count, LANES)),
-        )
+        rooms = self.rooms(len(factor))
+        return stacked_columns(storage, factor, shift, self.base.n, self.responses, rooms)
+
+    def seat(self, held: Any, slots: Ints, columns: Ints, rooms: Ints, lines: Ints) -> None:
+        seat_stacked(held, slots, columns % self.responses, rooms, lines)
 
     def scores(self, residual: Floats) -> Floats:
         return np.array([self.base.scores(block) for block in self.blocks(residual)]).T.ravel()

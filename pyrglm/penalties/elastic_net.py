@@ -1,6 +1,6 @@
 """The elastic net with limits."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from pyrglm.arrays import Floats
 from pyrglm.compiled.jit import with_methods
@@ -15,6 +15,9 @@ class ElasticNet(NamedTuple):
     l2: Floats
     lower: Floats
     upper: Floats
+
+    def follow(self, loss: Any, size: int) -> None:
+        """This penalty does not depend on the fit."""
 
     def rise(self, lam: float, beta: Floats, trial: Floats) -> float:
         """How much higher the penalty is at trial than at beta."""

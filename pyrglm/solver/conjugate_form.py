@@ -13,20 +13,28 @@ from pyrglm.arrays import Floats, Ints
 from pyrglm.compiled.jit import with_methods
 from pyrglm.compiled.lanes import get, put
 from pyrglm.compiled.vectors import add_scaled, assign, clear, dot, fill, max_abs, summed
-from pyrglm.penalties.groups import STRENGTH, TANGENT, UNIT, GroupPenalty, inner_product
+from pyrglm.penalties.groups import STRENGTH, TANGENT, UNIT, GroupPenalty, inner_product, mean_of
+from pyrglm.penalties.shapes import FIXED, LASSO
 from pyrglm.solver.anderson import Anderson, empty_anderson
 from pyrglm.solver.edges import find_edges, project
 from pyrglm.solver.iterate import CEILING, FLOOR, SLOPE, VIOLATION, Iterate
-from pyrglm.solver.preconditioner import Preconditioner, add_curvature, empty_preconditioner
+from pyrglm.solver.preconditioner import (
+    Preconditioner,
+    add_curvature,
+    empty_preconditioner,
+    take_concavity,
+)
 
 _HESSIAN_DEBT, _FACTOR_DEBT, _LAST_VIOLATION = range(3)
-_KNOWN, _STEPS_SEEN, _LISTED = range(3)
+_KNOWN, _STEPS_SEEN, _LISTED, _IS_CONCAVE, _DIAGONAL_LIFE = range(5)
 _FORCING = 0.02  # of the violation, for a model that is only roughly right
 _IDEAL_CONTRACTION = 0.02
 _FREE_ITERATIONS = 15  # of one solve, which a factor is not worth saving
 _MOST_ROUNDS = 60
 _MOST_ITERATIONS = 300
-_FLATTEST = 1e-13  # of the diagonal: curvature below this is rounding
+_FLATTEST = 1e-13  # curvature below this, against the preconditioner's, is rounding
+_LEAST_CONVEXITY = 0.02  # the share of the curvature that a concave penalty must leave
+_FLAT_STEP = 8.0
 
 
 @with_methods
@@ -80,9 +88,12 @@ class ConjugateForm(NamedTuple):
             face[SLOPE],
             face[VIOLATION],
         )
-        self.cover(loss, size, self.is_outdated(loss, size, violation, count) or damped)
-        if count <= 0 or count % 4 == 0 or damped:
+        is_fixed = penalty.shape.rescaling == FIXED
+        self.cover(loss, size, self.is_outdated(loss, size, violation, count, is_fixed) or damped)
+        self.counts[_DIAGONAL_LIFE] -= 1
+        if self.counts[_DIAGONAL_LIFE] <= 0 or damped:
             self.measure(loss, size)
+        self.counts[_IS_CONCAVE] = penalty.shape.kind != LASSO and not damped
         penalty.curve(lam, beta, slopes, self.bends, damped, self.curves)
         for j in range(size):
             is_free = get(floors, j) < get(beta, j) < get(ceilings, j)
@@ -91,7 +102,7 @@ class ConjugateForm(NamedTuple):
             put(free, j, is_free or get(violations, j) > 0.3 * tolerance)
             put(residual, j, -get(slopes, j) * get(free, j))
         clear(move)
-        goal = _FORCING * violation if _FORCING * violation > 3 * tolerance else 0.4 * tolerance
+        goal = _FORCING * violation if _FORCING * violation > 3 * tolerance else 0.75 * tolerance
         is_plain = self.minimize_model(loss, penalty, beta, face, min(goal, 0.3 * violation))
         for j in range(size):
             put(trial, j, get(beta, j) + get(move, j))
@@ -109,13 +120,18 @@ class ConjugateForm(NamedTuple):
             moved = get(ceilings, j) if get(move, j) == get(ceilings, j) - get(beta, j) else moved
             put(trial, j, min(max(moved, get(floors, j)), get(ceilings, j)))
 
-    def is_outdated(self, loss: Any, size: int, violation: float, count: int) -> bool:
-        """Whether slow steps have cost as much time as a fresh stored Hessian would."""
+    def is_outdated(
+        self, loss: Any, size: int, violation: float, count: int, is_fixed: bool
+    ) -> bool:
+        """Whether slow steps have cost as much time as a fresh stored Hessian would.
+
+        Steps are mixed only while they converge linearly: by a stale Hessian, or a moving penalty.
+        """
         scalars, (evaluation, hessian) = self.scalars, loss.costs(size, size)
         contraction = violation / (scalars[_LAST_VIOLATION] + 1e-300)
         scalars[_LAST_VIOLATION] = violation
         is_exact = hessian == 0 or not len(self.hessian.values)
-        if count <= 0 or contraction < _IDEAL_CONTRACTION or contraction > 0.8 or is_exact:
+        if count <= 0 or not _IDEAL_CONTRACTION < contraction < 0.95 or (is_exact and is_fixed):
             self.counts[_STEPS_SEEN] = 0
         if count > 0 and contraction > _IDEAL_CONTRACTION:
             wasted = 1 - math.log(min(contraction, 1.0)) / math.log(_IDEAL_CONTRACTION)
@@ -126,15 +142,16 @@ class ConjugateForm(NamedTuple):
         """Have a stored Hessian reach to these slots."""
         if len(self.hessian.values):
             if (afresh or self.counts[_KNOWN] == 0) and loss.freeze():
-                self.counts[_KNOWN] = self.counts[_STEPS_SEEN] = 0
+                self.counts[_KNOWN] = self.counts[_STEPS_SEEN] = self.counts[_DIAGONAL_LIFE] = 0
                 self.scalars[_HESSIAN_DEBT] = 0.0
-            loss.cross(self.counting[:size], self.counts[_KNOWN], self.hessian.values)
+            if self.counts[_KNOWN] < size:
+                loss.cross(self.counting[:size], self.counts[_KNOWN], self.hessian.values)
             self.counts[_KNOWN] = size
 
     def measure(self, loss: Any, size: int) -> None:
         """Take the Hessian's diagonal. The same value for all of a variable's responses keeps a
         multinomial's steps from shifting them all together."""
-        bends, count = self.bends[:size], self.responses
+        bends, count, self.counts[_DIAGONAL_LIFE] = self.bends[:size], self.responses, 25
         if len(self.hessian.values):
             for j in range(size):
                 put(bends, j, self.hessian.entry(j, j))
@@ -159,11 +176,16 @@ class ConjugateForm(NamedTuple):
         for t in range(len(slots)):
             put(out, get(slots, t), get(listed, t))
 
-    def times_model(self, loss: Any, penalty: GroupPenalty, vector: Floats, out: Floats) -> None:
+    def times_model(self, loss: Any, penalty: GroupPenalty, vector: Floats, out: Floats) -> float:
+        """Returns the curvature along the vector of the model's convex part."""
         self.times_hessian(loss, vector, self.slots[: self.counts[_LISTED]], out)
         add_curvature(penalty, self.curves, vector, out)
+        convex = dot(vector, out)
+        if self.counts[_IS_CONCAVE]:
+            take_concavity(penalty, self.curves, vector, out)
         for j in range(len(out)):
             put(out, j, get(out, j) * get(self.free, j))
+        return convex
 
     def minimize_model(
         self, loss: Any, penalty: GroupPenalty, beta: Floats, face: Floats, goal: float
@@ -217,26 +239,27 @@ class ConjugateForm(NamedTuple):
         clear(way)
         last = 1.0
         for iteration in range(_MOST_ITERATIONS):
-            if preconditioner.precondition(penalty, free, residual, bent) <= goal:
-                return True
+            if max_abs(residual) <= goal:
+                penalty.sum_within(residual, residual, size)
+                if max_abs(penalty.sums[:size]) <= goal * goal:
+                    return True
+            preconditioner.precondition(penalty, free, residual, bent)
             if is_stored and iteration >= (3 if preconditioner.count[0] else _FREE_ITERATIONS):
-                scalars[_FACTOR_DEBT] += 0.12 * count * size / self.responses + 15.0 * size
-                if scalars[_FACTOR_DEBT] > (0.02 * count + 3.0) * count * count:
+                scalars[_FACTOR_DEBT] += 0.06 * count * size / self.responses + 8.0 * size
+                if scalars[_FACTOR_DEBT] > (0.01 * count + 3.0) * count * count:
                     preconditioner.factorize(self.hessian, penalty, self.curves, self.slots[:count])
                     scalars[_FACTOR_DEBT] = 0.0
                     return False
             now = dot(residual, bent)
             for j in range(size):
                 put(way, j, get(bent, j) + now / last * get(way, j))
-            self.times_model(loss, penalty, way, bent)
-            curvature, last = dot(way, bent), now
-            floor = 0.0
-            for j in range(size):
-                floor += get(way, j) * get(way, j) * get(self.bends, j)
-            length = now / max(curvature, _FLATTEST * floor + 1e-300)
+            convex, last = self.times_model(loss, penalty, way, bent), now
+            curvature = dot(way, bent) if self.counts[_IS_CONCAVE] else convex
+            least = max(_LEAST_CONVEXITY * convex, _FLATTEST * now)
+            length = now / (curvature if curvature > least else _FLAT_STEP * least + 1e-300)
             add_scaled(move, length, way)
             add_scaled(residual, -length, bent)
-            if not curvature > _FLATTEST * floor:
+            if not curvature > least:  # the model has no minimum, so the next one has to tell
                 return True
             if iteration % limit == limit - 1 or preconditioner.count[0]:
                 clear(bent)
@@ -253,11 +276,14 @@ class ConjugateForm(NamedTuple):
             0,
         )
         target = self.scratch[0]
-        while end < penalty.grouped(len(trial)):
-            first, end = end, penalty.end_of(end)
+        for g in range(len(penalty.bounds) - 1):
+            first, end = get(penalty.bounds, g), get(penalty.bounds, g + 1)
             if get(tangent, first) == 0 or inner_product(self.free, self.free, first, end) == 0:
                 continue
-            inverse, along = 1 / get(self.bends, first), inner_product(unit, self.move, first, end)
+            inverse, along = (
+                1 / mean_of(self.bends, first, end),
+                inner_product(unit, self.move, first, end),
+            )
             for j in range(first, end):
                 aside = get(self.move, j) - along * get(unit, j)
                 pull = get(strength, j) * get(unit, j) + get(tangent, j) * aside
@@ -271,22 +297,27 @@ class ConjugateForm(NamedTuple):
 
 def conjugate_form(hessian: Any, capacity: int, responses: int, jitter: float) -> ConjugateForm:
     """`responses` counts the adjacent slots that belong to one variable."""
-    vectors, slots = np.zeros((14, capacity)), np.arange(capacity)
+    vectors, slots = np.zeros((16, capacity)), np.arange(capacity)
+    bends, free, move, residual, reaches = vectors[6:11]
     return ConjugateForm(
         hessian,
         responses,
         empty_preconditioner(capacity, capacity if len(hessian.values) else 0, jitter),
         empty_anderson(capacity),
-        vectors[:4],
-        vectors[4],
-        vectors[5],
+        vectors[:6],
+        bends,
+        free,
         slots.copy(),
         slots,
-        vectors[6],
-        vectors[7],
-        vectors[8],
-        vectors[9:],
+        move,
+        residual,
+        reaches,
+        vectors[11:],
         np.zeros(3),
-        np.zeros(3, np.int64),
+        np.zeros(5, np.int64),
         np.zeros(1, np.int64),
     )
+
+
+def note_new_columns(form: ConjugateForm) -> None:
+    form.counts[_DIAGONAL_LIFE] = 0

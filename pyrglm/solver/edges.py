@@ -24,13 +24,13 @@ def find_edges(
     Each slot's own share goes into `reaches`: negative where it is its group that passes 0.
     """
     floors, ceilings, unit, strength = face[FLOOR], face[CEILING], curves[UNIT], curves[STRENGTH]
-    nearest, end = _NEVER, 0
+    nearest = _NEVER
     for j in range(len(beta)):
         here, step = get(beta, j) + get(origin, j), get(way, j)
         room = here - get(floors, j) if step < 0 else get(ceilings, j) - here
         put(reaches, j, max(room, 0.0) / abs(step) if abs(step) > max(room, 0.0) else _NEVER)
-    while end < penalty.grouped(len(beta)):
-        first, end = end, penalty.end_of(end)
+    for g in range(len(penalty.bounds) - 1):
+        first, end = get(penalty.bounds, g), get(penalty.bounds, g + 1)
         inward = -inner_product(unit, way, first, end)
         if get(strength, first) > 0 and inward > 0:
             room = inner_product(unit, beta, first, end) + inner_product(unit, origin, first, end)

@@ -46,19 +46,18 @@ def refit_form(held: WorkingSet) -> Form:
 def _storing_pays(held: WorkingSet, products: int) -> bool:
     """Whether the conjugate form is quicker on a stored Hessian, given its recent products."""
     design, size = held.design, held.size
-    from_x = 1.2 * size * design.column_cost() + 2 * design.n
-    if held.has_gram("stored"):
-        lines = size / design.responses
-        if 0.12 * lines * size < from_x:
-            return True
-    elif 0.12 * size * size < 0.3 * from_x:
+    from_x = size * design.column_cost() * (1.5 if design.is_sparse else 0.8) + 2 * design.n
+    if design.responses > 1 and held.has_gram("stored"):
+        return 0.03 * size * size / design.responses < 0.5 * from_x
+    from_x /= 1 + (design.responses > 1)
+    # A Gram matrix is made once, and other Hessians again and again.
+    if 0.06 * size * size < from_x * (1.0 if held.has_gram("stored") else 0.15):
         return True
     # A factor rescues a badly conditioned problem.
-    factor = 0.02 * size**3 + 0.2 * size**2 * design.column_cost()
+    factor = 0.01 * size**3 + 0.2 * size**2 * design.column_cost()
     is_hard = products > 500 and products * from_x > 3 * factor
-    return size < _LARGEST_MATRIX and (
-        is_hard or (held.kind == "stored" and held.space.form.preconditioner.count[0] > 0)
-    )
+    has_factor = held.kind == "stored" and held.space.form.preconditioner.count[0] > 0
+    return size < _LARGEST_MATRIX and (is_hard or has_factor)
 
 
 def _conjugate_pays(held: WorkingSet, products: int) -> bool:

@@ -12,11 +12,12 @@ import numpy as np
 
 from pyrglm.arrays import Bools, Floats, Ints
 from pyrglm.compiled.jit import kernel, with_methods
-from pyrglm.compiled.lanes import LANES, get, store, total, zero_entry
-from pyrglm.compiled.vectors import assign, clear, dot
+from pyrglm.compiled.lanes import LANES, get, put, store, total, zero_entry
+from pyrglm.compiled.vectors import assign, clear, dot, fill
 from pyrglm.designs.columns import Columns
 from pyrglm.designs.sparse_rows import NoRows, SparseRows
 from pyrglm.families.pointwise import Pointwise
+from pyrglm.penalties.shapes import HAZARD
 from pyrglm.solver.anchor import Anchor, NoAnchor
 from pyrglm.solver.hessian import cross_by_blocks, product_by_blocks
 from pyrglm.solver.iterate import Iterate
@@ -45,13 +46,21 @@ class GramLoss(NamedTuple):
         return False
 
     def cross(self, slots: Ints, first_new: int, hessian: Floats) -> None:
-        """The Gram matrix is the Hessian, and is complete."""
+        """The Gram matrix is the Hessian. Leading slots are copied into one of single precision."""
+        if hessian.itemsize == 4 and len(hessian) >= len(slots):
+            values = self.gram.values
+            for j in range(len(slots)):
+                first = first_new if j < first_new else 0
+                assign(hessian[j][first : len(slots)], values[j][first:])
 
     def multiply(self, vector: Floats, slots: Ints, out: Floats) -> None:
         """Never called, since the Hessian is stored."""
 
     def fill_diagonal(self, out: Floats) -> None:
         """Likewise."""
+
+    def fill_stretch(self, rescaling: int, out: Floats) -> None:
+        """Never called: a quadratic loss stretches no penalty."""
 
     def costs(self, size: int, free: int) -> tuple[float, float]:
         """About how many nanoseconds an evaluation and a new Hessian take."""
@@ -130,8 +139,20 @@ class RowLoss(NamedTuple):
             )
 
     def fill_diagonal(self, out: Floats) -> None:
-        """Roughly."""
+        """For Cox, a bound on it."""
         self.columns.squares(self.curvature[: self.n], out)
+
+    def fill_stretch(self, rescaling: int, out: Floats) -> None:
+        """What a penalty is stretched by: see `Shape`."""
+        if rescaling == HAZARD:
+            self.fill_diagonal(out)
+            for j in range(len(out)):
+                put(out, j, max(get(out, j), 1e-150))
+            return
+        weights, top = self.family.weights, 1e-150
+        for i in range(len(weights)):
+            top = max(top, get(self.curvature, i) / (get(weights, i) + 1e-300))
+        fill(out, top)
 
     def costs(self, size: int, free: int) -> tuple[float, float]:
         evaluation = self.column_cost * (size + free) + 3.0 * self.n

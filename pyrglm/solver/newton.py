@@ -101,6 +101,7 @@ def _newton(
                 continue
             better |= rise < -noise
             iterate.last_value[lane] = iterate.value[lane]
+            penalty.follow(loss, size)
             yardstick = yardsticks[min(lane, len(yardsticks) - 1)]  # spare lanes repeat the last
             _stand(penalty, iterate, lane, size, yardstick, accuracy)
             excess = max(

@@ -65,8 +65,11 @@ class PathSolver(Walker):
         super().__init__(design, response, penalty, groups, path_length)
         self.null = fit_null_model(self)
 
-    def trace(self, course: Course) -> Solutions:
-        """Solve at each lambda until the course, or one of its rules, ends the path."""
+    def trace(self, course: Course, start: Floats | None = None) -> Solutions:
+        """Solve at each lambda until the course, or one of its rules, ends the path.
+
+        From a `start`, which has a coefficient for every column, lambdas may also increase.
+        """
         held, lambdas, censor, scores = self.held, course.lambdas, course.censor, self.null.scores
         track, least_gradient = (
             self.track(lambdas, course.yardsticks, self.null.value),
@@ -77,7 +80,11 @@ class PathSolver(Walker):
         rule = course.rule._replace(most_nonzero=course.rule.most_nonzero + held.first)
         screen = Screen(held, self.penalty, lambdas)
         is_capped = censor is not None or course.rule.most_nonzero < self.design.p
-        if forms.screening_pays(held, scores, lambdas[-1], is_capped):
+        if start is not None:
+            held.hold(held.candidates, False, self.form)
+            slots, track.values[0] = slice(held.first, held.size), np.inf
+            held.solutions[0, slots] = start[held.columns[slots]]
+        elif forms.screening_pays(held, scores, lambdas[-1], is_capped):
             screen.start(scores)
         end, k, verdict, retries = len(lambdas) + 1, 1, GOES_ON, -1
         while k < end and verdict == GOES_ON:

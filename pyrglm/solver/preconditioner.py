@@ -8,23 +8,31 @@ import numpy as np
 from pyrglm.arrays import Floats, Ints
 from pyrglm.compiled.jit import inner, with_methods
 from pyrglm.compiled.lanes import LANES, get, put
-from pyrglm.compiled.vectors import clear, max_abs
-from pyrglm.penalties.groups import RIDGE, TANGENT, UNIT, GroupPenalty, inner_product
+from pyrglm.compiled.vectors import clear
+from pyrglm.penalties.groups import DIP, RIDGE, SAG, TANGENT, UNIT, GroupPenalty, inner_product
 from pyrglm.solver.cholesky import Cholesky, empty_factor
 
 
 @inner
 def add_curvature(penalty: GroupPenalty, curves: Floats, vector: Floats, out: Floats) -> None:
-    """out += the penalty's Hessian @ vector."""
-    ridge, unit, tangent, end = curves[RIDGE], curves[UNIT], curves[TANGENT], 0
+    """Add the convex part of the penalty's Hessian, times the vector, to out."""
+    ridge, unit, tangent = curves[RIDGE], curves[UNIT], curves[TANGENT]
+    if len(penalty.bounds) > 1:
+        penalty.sum_within(unit, vector, len(vector))
+        for j in range(len(vector)):
+            aside = get(vector, j) - get(penalty.sums, j) * get(unit, j)
+            put(out, j, get(out, j) + get(tangent, j) * aside)
     for j in range(len(vector)):
-        put(out, j, get(out, j) + (get(ridge, j) + get(tangent, j)) * get(vector, j))
-    while end < penalty.grouped(len(vector)):
-        first, end = end, penalty.end_of(end)
-        if get(tangent, first) > 0:
-            along = get(tangent, first) * inner_product(unit, vector, first, end)
-            for j in range(first, end):
-                put(out, j, get(out, j) - along * get(unit, j))
+        put(out, j, get(out, j) + get(ridge, j) * get(vector, j))
+
+
+@inner
+def take_concavity(penalty: GroupPenalty, curves: Floats, vector: Floats, out: Floats) -> None:
+    """Take the concave part from out, straight after `add_curvature`."""
+    unit, dip, sag = curves[UNIT], curves[DIP], curves[SAG]
+    for j in range(len(vector)):
+        along = get(sag, j) * get(penalty.sums, j) * get(unit, j)
+        put(out, j, get(out, j) - along - get(dip, j) * get(vector, j))
 
 
 @with_methods
@@ -43,14 +51,14 @@ class Preconditioner(NamedTuple):
 
     def prepare(self, penalty: GroupPenalty, curves: Floats, bends: Floats, free: Floats) -> None:
         """Invert the blocks over the slots where `free` is 1."""
-        ridge, unit, tangent, end = curves[RIDGE], curves[UNIT], curves[TANGENT], 0
+        ridge, unit, tangent = curves[RIDGE], curves[UNIT], curves[TANGENT]
         inverse, lean = self.inverse, self.lean
         for j in range(len(free)):
             put(inverse, j, get(free, j) / (get(bends, j) + get(ridge, j) + get(tangent, j)))
         for t in range(self.count[0]):
             put(inverse, get(self.factored, t), 0.0)
-        while end < penalty.grouped(len(free)):
-            first, end = end, penalty.end_of(end)
+        for g in range(len(penalty.bounds) - 1):
+            first, end = get(penalty.bounds, g), get(penalty.bounds, g + 1)
             for j in range(first, end):
                 put(lean, j, get(inverse, j) * get(unit, j))
             rest = 1 - get(tangent, first) * inner_product(lean, unit, first, end)
@@ -60,18 +68,13 @@ class Preconditioner(NamedTuple):
 
     def precondition(
         self, penalty: GroupPenalty, free: Floats, residual: Floats, out: Floats
-    ) -> float:
-        """Fill in the product with the rough inverse. Returns the residual's largest norm."""
-        worst, end = 0.0, 0
+    ) -> None:
+        """Fill in the product with the rough inverse."""
+        if len(penalty.bounds) > 1:
+            penalty.sum_within(self.lean, residual, len(out))
         for j in range(len(out)):
-            put(out, j, get(self.inverse, j) * get(residual, j))
-        while end < penalty.grouped(len(out)):
-            first, end = end, penalty.end_of(end)
-            square = inner_product(residual, residual, first, end)
-            if square > 0:
-                worst, along = max(worst, square), inner_product(self.lean, residual, first, end)
-                for j in range(first, end):
-                    put(out, j, get(out, j) + along * get(self.lean, j))
+            along = get(penalty.sums, j) * get(self.lean, j)
+            put(out, j, get(self.inverse, j) * get(residual, j) + along)
         vector = self.factor.vector[: self.count[0]]
         if len(vector):
             for t in range(len(vector)):
@@ -79,14 +82,13 @@ class Preconditioner(NamedTuple):
             self.factor.substitute(vector)
             for t in range(len(vector)):
                 put(out, get(self.factored, t), get(vector, t) * get(free, get(self.factored, t)))
-        return math.sqrt(worst) if end else max_abs(residual)
 
     def factorize(self, hessian: Any, penalty: GroupPenalty, curves: Floats, slots: Ints) -> None:
         """Factor the model over these slots, which are in order."""
-        ridge, unit, tangent, end = curves[RIDGE], curves[UNIT], curves[TANGENT], 0
+        ridge, unit, tangent = curves[RIDGE], curves[UNIT], curves[TANGENT]
         joining, group_of = self.factor.joining, self.group_of
-        while end < penalty.grouped(slots[-1] + 1):
-            first, end = end, penalty.end_of(end)
+        for g in range(len(penalty.bounds) - 1):
+            first, end = get(penalty.bounds, g), get(penalty.bounds, g + 1)
             for j in range(first, end):
                 put(group_of, j, first)
         for size in range(0, len(slots), LANES):

@@ -10,8 +10,10 @@ from pyrglm.designs import Design
 from pyrglm.families.response import Response
 from pyrglm.penalties.elastic_net import ElasticNet
 from pyrglm.penalties.groups import Groups
-from pyrglm.solver.workspace import CONJUGATE_FORMS, GROUP_SIZE, Form, Workspace
+from pyrglm.penalties.shapes import Shape
+from pyrglm.solver.workspace import CONJUGATE_FORMS, STARTS_GROUP, Form, Workspace
 
+_CONVEX = Shape()
 _INTERCEPT = np.array([0.0, 1.0, 0.0, 0.0, -np.inf, np.inf, 0.0, 0.0, 1.0])
 
 
@@ -39,7 +41,8 @@ class WorkingSet:
         self.outside, self.kinks = penalty.lower < penalty.upper, penalty.l1
         if groups is not None:
             sizes = np.diff(groups.bounds)
-            rows += [groups.weights.repeat(sizes), sizes.repeat(sizes)]
+            rows += [groups.weights.repeat(sizes), np.zeros(design.p)]
+            rows[-1][groups.bounds[:-1]] = 1.0
             self.outside = np.logical_or.reduceat(self.outside, groups.bounds[:-1]).repeat(sizes)
             self.kinks = penalty.l1 + rows[-2]
         self._by_column, self._null_value = np.array(rows), null_value
@@ -103,6 +106,7 @@ class WorkingSet:
             self.space.table[:, slots] = self._by_column.take(new, axis=1)
             self.space.fill(slots, new, self.size, slots)
             self._recall_gradients(slots)
+        self.space.mark_groups(self.size)
         self._scores = None
 
     def _recall_gradients(self, slots: Ints) -> None:
@@ -141,7 +145,7 @@ class WorkingSet:
         table = self._by_column.take(self.columns, axis=1)
         if self.first:
             table[:, : self.first] = _INTERCEPT[: len(table), None]
-            table[GROUP_SIZE:, : self.first] = self.first
+            table[STARTS_GROUP:, 1 : self.first] = 0.0
         slots, gram, needs_columns = np.arange(self.size), None, True
         fresh = slots if old_gram is None else new_slots
         if self.has_gram(kind):
@@ -153,7 +157,10 @@ class WorkingSet:
                 gram = np.zeros((capacity, capacity))
                 if old_gram is not None:
                     gram[: len(old_gram), : len(old_gram)] = old_gram
-        self.space = Workspace(self.design, self.response, self._null_value, kind, table, gram)
+        shape = _CONVEX if self.groups is None else self.groups.shape
+        self.space = Workspace(
+            self.design, self.response, self._null_value, kind, table, gram, shape
+        )
         if needs_columns:
             self.space.fill(slots, columns, self.size, fresh)
 

@@ -14,10 +14,11 @@ from pyrglm.designs.sparse import SparseDesign
 from pyrglm.designs.sparse_rows import NoRows
 from pyrglm.families.response import Response
 from pyrglm.penalties.elastic_net import ElasticNet
-from pyrglm.penalties.groups import GroupPenalty
+from pyrglm.penalties.groups import group_penalty
+from pyrglm.penalties.shapes import Shape
 from pyrglm.solver.active_set import active_set_form
 from pyrglm.solver.anchor import Anchor, NoAnchor, empty_anchor, unmoor
-from pyrglm.solver.conjugate_form import conjugate_form
+from pyrglm.solver.conjugate_form import conjugate_form, note_new_columns
 from pyrglm.solver.dual_system import dual_system
 from pyrglm.solver.gram_system import forget, gram_system
 from pyrglm.solver.iterate import empty_iterate
@@ -41,13 +42,13 @@ Form = Literal[
     "conjugate", "stored", "careful stored", "fine stored",
 ]  # fmt: skip
 GRAM_FORMS = {"gram": 1e-11, "rough gram": 1e-6, "careful gram": 1e-11, "fine gram": 2e-15}
-CONJUGATE_FORMS = {"conjugate": 1e-9, "stored": 1e-9, "careful stored": 1e-11, "fine stored": 2e-15}
+CONJUGATE_FORMS = {"conjugate": 1e-6, "stored": 1e-6, "careful stored": 1e-11, "fine stored": 2e-15}
 
 # The rows of a table with one column per slot, or per column of x. The last two are for groups.
-FACTOR, SHIFT, L1, L2, LOWER, UPPER, NULL_GRADIENT, GROUP_WEIGHT, GROUP_SIZE = range(9)
+FACTOR, SHIFT, L1, L2, LOWER, UPPER, NULL_GRADIENT, GROUP_WEIGHT, STARTS_GROUP = range(9)
 
 _FEWEST_ROWS_FOR_SINGLES = 150
-_NO_MATRIX, _NO_GROUPS = np.empty((0, 0)), np.empty((2, 0))
+_NO_WEIGHTS = np.empty(0)
 _idle_anchors: dict[int, Anchor] = {}
 
 
@@ -69,6 +70,7 @@ class Workspace:
         kind: Form,
         table: Floats,
         gram: Floats | None,
+        shape: Shape,
     ) -> None:
         self.design, self.response, self.kind = design, response, kind
         self.table, self.gram, self._first = table, gram, len(response.intercepts)
@@ -85,12 +87,17 @@ class Workspace:
             matrix = stored_matrix(gram, design.responses)
             self.loss = GramLoss(matrix, table[NULL_GRADIENT], null_value, design.gram_rounding())
         if kind in CONJUGATE_FORMS:
-            groups = table[GROUP_WEIGHT:] if len(table) > GROUP_WEIGHT else _NO_GROUPS
-            self.penalty = GroupPenalty(self.penalty, *groups, np.empty(capacity))
-            if gram is None:
-                is_stored = kind != "conjugate"
-                matrix = stored_matrix(np.zeros((capacity, capacity)) if is_stored else _NO_MATRIX)
-            together = design.responses if groups.size else 1
+            has_groups = len(table) > GROUP_WEIGHT
+            weights = table[GROUP_WEIGHT] if has_groups else _NO_WEIGHTS
+            self.penalty = group_penalty(self.penalty, weights, shape)
+            dtype = np.float32 if CONJUGATE_FORMS[kind] >= 1e-6 else np.float64
+            if gram is not None and design.responses > 1:
+                matrix = stored_matrix(gram.astype(dtype), design.responses)
+            else:
+                matrix = stored_matrix(
+                    np.zeros((0 if kind == "conjugate" else capacity,) * 2, dtype)
+                )
+            together = design.responses if has_groups else 1
             self.form = conjugate_form(matrix, capacity, together, CONJUGATE_FORMS[kind])
         elif kind == "dual":
             curvature = response.differentiate(response.null_predictor())[1]
@@ -102,9 +109,10 @@ class Workspace:
         """Put columns into slots, of `size` in all. Those in `fresh` are new to the Gram matrix."""
         design, held = self.design, self._columns
         rooms = design.rooms_of(slots, columns, self.capacity)
-        if design.responses > 1:
-            held.response[slots] = columns % design.responses
-        held.lines[slots] = lines = design.place(held.storage, rooms, columns)
+        lines = design.place(held.storage, rooms, columns)
+        design.seat(held, slots, columns, rooms, lines)
+        if self.kind in CONJUGATE_FORMS:
+            note_new_columns(self.form)
         if self.kind == "residual":
             order_slots(self.form, held.lines[:size])
         elif self.gram is not None:
@@ -119,13 +127,20 @@ class Workspace:
             if has_hessian and isinstance(design, SparseDesign):
                 self._sum_by_rows(design, size)
             if len((anchor := self._row_loss.anchor).eta):
-                self._copy_singles(cast(Anchor, anchor), slots, rooms, lines)
+                self._copy_singles(cast(Anchor, anchor), slots, columns, rooms, lines)
 
-    def _copy_singles(self, anchor: Anchor, slots: Ints, rooms: Ints, lines: Ints) -> None:
+    def mark_groups(self, size: int) -> None:
+        """Take in where the groups lie, after the table has changed."""
+        if len(self.table) > STARTS_GROUP:
+            bounds = np.append(self.table[STARTS_GROUP, :size].nonzero()[0], size)
+            self.penalty = self.penalty._replace(bounds=bounds)
+
+    def _copy_singles(
+        self, anchor: Anchor, slots: Ints, columns: Ints, rooms: Ints, lines: Ints
+    ) -> None:
         singles, new = anchor.columns, (slots >= self._first).nonzero()[0]
-        singles.lines[slots] = rooms
+        self.design.seat(singles, slots, columns, rooms, rooms)
         if self.design.responses > 1:
-            singles.response[slots] = self._columns.response[slots]
             new = new[np.unique(rooms[new], return_index=True)[1]]
         scaling, column = (
             self.table[: SHIFT + 1].take(slots[new], axis=1),

@@ -100,8 +100,8 @@ def test_a_stacked_design_is_a_kronecker_product(together):
 
     storage = design.storage(design.rooms(21))
     columns = design.columns(storage, design.factor[chosen], design.shift[chosen])
-    columns.lines[:] = design.place(storage, design.rooms_of(slots, chosen, 21), chosen)
-    columns.response[:] = chosen % 3
+    rooms = design.rooms_of(slots, chosen, 21)
+    design.seat(columns, slots, chosen, rooms, design.place(storage, rooms, chosen))
     predicted, correlated = np.empty(48), np.zeros(21)
     products(columns, slots, beta[:21], predicted, vector, correlated)
     np.testing.assert_allclose(predicted, z[:, chosen] @ beta[:21])

@@ -70,7 +70,7 @@ def _refit_all(
 ) -> GlmnetPath:
     """`a0` and `beta` are the penalised solutions, by responses (and by variables)."""
     # With no unpenalised column, the solver's null model is the bare one.
-    bare = replace(problem, penalty_factor=np.ones(len(problem.excluded)), alpha=1.0)
+    bare = replace(problem, penalty_factor=np.ones(len(problem.excluded)), alpha=1.0, grouped=False)
     design, response, penalty, groups, _ = standardize(bare)
     solver, count = PathSolver(design, response, penalty, groups, 1), design.responses
     units = response_units(problem) if count > 1 else 1.0
