@@ -124,10 +124,6 @@ class StoredDesign(Design):
         self._stored_center, self.scale = moments[0], moments[1]
         self.factor, self.shift = moments[2], moments[3]
 
-    def shrink(self, stretch: Floats) -> None:
-        """Multiply each column by a factor of at most 1."""
-        self.factor, self.shift = self.factor * stretch, self.shift * stretch
-
     @property
     def center(self) -> Floats:
         return self._stored_center + self._origin

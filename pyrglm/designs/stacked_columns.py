@@ -205,4 +205,4 @@ def seat_stacked(
     rooms = (rooms + 2) * (held.factor[slots] != 0)
     held.lines[slots], held.response[slots], held.rooms[slots] = lines, response, rooms
     held.homes[slots], held.room_lines[rooms] = rooms * len(held.counts) + response, lines
-    held.room_count[0] = rooms.max(initial=held.room_count[0])
+    held.room_count[0] = max(held.room_count[0], rooms.max(initial=0) + 1)

@@ -27,7 +27,8 @@ from pyrglm.solver.preconditioner import (
 
 _HESSIAN_DEBT, _FACTOR_DEBT, _LAST_VIOLATION = range(3)
 _KNOWN, _STEPS_SEEN, _LISTED, _IS_CONCAVE, _DIAGONAL_LIFE = range(5)
-_FORCING = 0.02  # of the violation, for a model that is only roughly right
+# The share of the violation that a step may leave, since its model is only roughly right.
+_FIRST_FORCING, _FORCING = 0.03, 0.004
 _IDEAL_CONTRACTION = 0.02
 _FREE_ITERATIONS = 15  # of one solve, which a factor is not worth saving
 _MOST_ROUNDS = 60
@@ -102,7 +103,8 @@ class ConjugateForm(NamedTuple):
             put(free, j, is_free or get(violations, j) > 0.3 * tolerance)
             put(residual, j, -get(slopes, j) * get(free, j))
         clear(move)
-        goal = _FORCING * violation if _FORCING * violation > 3 * tolerance else 0.75 * tolerance
+        goal = violation * (_FIRST_FORCING if count < 0 else _FORCING)
+        goal = goal if goal > 3 * tolerance else 0.5 * tolerance
         is_plain = self.minimize_model(loss, penalty, beta, face, min(goal, 0.3 * violation))
         for j in range(size):
             put(trial, j, get(beta, j) + get(move, j))

@@ -55,9 +55,7 @@ def _storing_pays(held: WorkingSet, products: int) -> bool:
         return True
     # A factor rescues a badly conditioned problem.
     factor = 0.01 * size**3 + 0.2 * size**2 * design.column_cost()
-    is_hard = products > 500 and products * from_x > 3 * factor
-    has_factor = held.kind == "stored" and held.space.form.preconditioner.count[0] > 0
-    return size < _LARGEST_MATRIX and (is_hard or has_factor)
+    return size < _LARGEST_MATRIX and products > 500 and products * from_x > 3 * factor
 
 
 def _conjugate_pays(held: WorkingSet, products: int) -> bool:

@@ -61,7 +61,7 @@ class Kronecker(NamedTuple):
 
 
 def stored_matrix(values: Numbers, responses: int = 1) -> Square | Kronecker:
-    """In the precision of the values. For several responses they are complete, and may be copied."""
+    """In the precision of the values. For several responses they must be complete."""
     size, dtype = len(values), values.dtype
     if responses == 1:
         return Square(values, np.empty(size, np.int64), *np.empty((2, size), dtype))

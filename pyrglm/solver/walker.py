@@ -13,7 +13,7 @@ from pyrglm.solver import forms
 from pyrglm.solver.newton import Accuracy, Track, walk
 from pyrglm.solver.stopping import StopRule
 from pyrglm.solver.working_set import WorkingSet
-from pyrglm.solver.workspace import CONJUGATE_FORMS, Form
+from pyrglm.solver.workspace import Form
 from pyrglm.threads import wait_for
 
 # The forms that take over, in turn, when a lambda fails. With the last, a path goes on past
@@ -95,7 +95,7 @@ class Walker:
         self.response.raise_failure()
         if held.kind == "residual":
             self._sweeps, space.form.sweeps[0] = int(space.form.sweeps[0]), 0
-        elif held.kind in CONJUGATE_FORMS:
+        elif held.kind == "conjugate":
             self._sweeps = 8 * int(space.form.sweeps[0]) // max(outcome[0] - first, 1)
             space.form.sweeps[0] = 0
         return outcome

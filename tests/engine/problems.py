@@ -3,7 +3,10 @@
 import numpy as np
 from scipy import sparse
 
+import pyrglm
+
 FAMILIES = ("gaussian", "binomial", "poisson")
+MORE_FAMILIES = ("multinomial", "grouped", "mgaussian", "cox", "probit", "gamma")
 
 
 def columns(rng, n, p, kind):
@@ -24,9 +27,37 @@ def columns(rng, n, p, kind):
     return x
 
 
-def response(rng, x, family):
+def signal_of(rng, x):
     signal = x[:, :8] @ rng.normal(size=min(8, x.shape[1]))
-    signal = np.clip((signal - signal.mean()) / (signal.std() or 1.0), -4, 4)
+    return np.clip((signal - signal.mean()) / (signal.std() or 1.0), -4, 4)
+
+
+def family_options(rng, family):
+    if family == "grouped":
+        return {"family": "multinomial", "type_multinomial": "grouped"}
+    if family == "cox":
+        return {"family": family, "cox_ties": rng.choice(["breslow", "efron"])}
+    objects = {"probit": pyrglm.families.binomial("probit"), "gamma": pyrglm.families.gamma("log")}
+    return {"family": objects.get(family, family)}
+
+
+def response(rng, x, family):
+    signal, n = signal_of(rng, x), x.shape[0]
+    if family in ("multinomial", "grouped", "mgaussian"):
+        count = rng.choice([2, 3, 4, 9] if n > 100 else [2, 3])
+        signals = np.column_stack([signal_of(rng, x) for _ in range(count)])
+        if family == "mgaussian":
+            return signals + rng.normal(size=signals.shape)
+        y = (1.5 * signals + rng.gumbel(size=signals.shape)).argmax(axis=1)
+        y[: 8 * count] = np.arange(min(8 * count, n)) % count
+        return y
+    if family == "cox":
+        stop = np.ceil(rng.choice([3, 1e6]) * rng.exponential(size=n) / np.exp(signal))
+        start = np.floor(stop * rng.random(n)) * (rng.random() < 0.3)
+        event = (rng.random(n) < 0.7) | (np.arange(n) < 16)
+        return pyrglm.surv(start, stop, event, strata=np.arange(n) % rng.choice([1, 1, 2]))
+    if family == "gamma":
+        return rng.gamma(2, np.exp(0.7 * signal))
     if family == "gaussian":
         return signal + rng.normal(size=len(signal))
     if family == "poisson":
@@ -42,15 +73,16 @@ def problem(family, n, p, kind="independent", seed=0):
     return x, response(rng, x, family)
 
 
-def random_call(seed):
+def random_call(seed, families=FAMILIES):
     """x, y and options, drawn over every shape, kind of column and option."""
     rng = np.random.default_rng(seed)
     n, p = rng.choice([20, 45, 160, 500]), rng.choice([1, 3, 20, 70, 350, 1100])
     kinds = ["independent", "equicorrelated", "duplicated", "low rank", "heavy tails", "dummies"]
     kind = rng.choice([*kinds, "sparse", "sparse"])
     x = columns(rng, n, p, kind)
-    options = {"family": rng.choice(FAMILIES), "alpha": rng.choice([1, 1, 0.5, 0.05, 0])}
-    y = response(rng, x, options["family"])
+    family, alpha = rng.choice(families), rng.choice([1, 1, 0.5, 0.05, 0])
+    y, options = response(rng, x, family), {"alpha": alpha, **family_options(rng, family)}
+    classes = (y.max() + 1,) if family in ("multinomial", "grouped") else ()
 
     def sometimes(chance=0.2):
         return rng.random() < chance
@@ -61,7 +93,7 @@ def random_call(seed):
     if sometimes():
         options["weights"] = rng.exponential(size=n) * ((rng.random(n) > 0.1) | (np.arange(n) < 16))
     if sometimes():
-        options["offset"] = rng.normal(size=n) / 2
+        options["offset"] = rng.normal(size=y.shape if family == "mgaussian" else (n, *classes)) / 2
     if sometimes() and p > 2:
         factors = rng.uniform(0.2, 3, p)
         factors[rng.integers(p)] = 0
@@ -72,7 +104,7 @@ def random_call(seed):
         options["upper_limits"] = 0.1
     if sometimes():
         options["standardize"] = False
-    if sometimes():
+    if sometimes() and family != "cox":
         options["intercept"] = False
     if sometimes():
         options["lambda_"] = 10.0 ** rng.uniform(-3, 0, rng.choice([1, 4]))
