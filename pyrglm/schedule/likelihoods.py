@@ -15,14 +15,12 @@ from pyrglm.compiled.lanes import (
     larger,
     largest,
     load,
-    put,
     smaller,
     store,
     total,
     zero_lanes,
 )
 from pyrglm.compiled.vectors import add_scaled, assign, clear
-from pyrglm.families.cox import Cox
 from pyrglm.families.logistic import _SMALLEST_CURVATURE
 from pyrglm.families.multiresponse import Multiresponse
 from pyrglm.families.pointwise import BINOMIAL, Pointwise
@@ -128,31 +126,3 @@ def no_likelihood() -> RowLikelihood:
     """One of no rows, for a loss that is its own approximation."""
     family = Pointwise(BINOMIAL, _NONE, _NONE, _NONE, _NONE)
     return RowLikelihood(family, _NO_ROWS, _NO_ROWS, 0.0, _NONE)
-
-
-@with_methods
-class CoxLikelihood(NamedTuple):
-    """The partial likelihood, with the diagonal of its Hessian. The methods are as above."""
-
-    family: Cox
-    eta: Floats  # one row, without the offset
-    curvature: Floats  # scratch for the family
-    value: Floats
-
-    def approximate(self, model: Quadratic, first: int, width: int) -> float:
-        family, curvature, sums = self.family, self.curvature, self.family.sums
-        assign(model.slopes[0], self.eta[0])
-        self.value[0] = total(family.differentiate(0, model.slopes[0], curvature))
-        risks, squares, to_left, to_right = family.parts(curvature)
-        for node in range(len(to_left)):
-            put(to_left, node, get(to_left, node) * get(to_left, node))
-            put(to_right, node, get(to_right, node) * get(to_right, node))
-        assign(sums[: len(family.sets.deaths)], squares)
-        family.from_leaves(curvature, sums)
-        for i in range(len(risks)):
-            own = get(risks, i) * get(sums, get(family.sets.node_of_row, i)) * get(risks, i)
-            put(model.weights, i, max(get(curvature, i) - own, 0.0))
-        return 1.0
-
-    def loss(self) -> float:
-        return float(self.value[0])

@@ -4,7 +4,10 @@ import math
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from pyrglm.inputs.options import choice, did_you_mean, number, whole_number
+from pyrglm.inputs.vectors import as_vector
 
 # These steer only R's own algorithm: they are checked, and have no effect on the optimum.
 _INERT = ("maxit", "mxitnr", "mxit", "prec", "big", "pmin", "exmx")
@@ -17,7 +20,7 @@ POSITIONAL = {"thresh": 1e-7, "dfmax": None, "pmax": None, "maxit": 100_000, "tr
 
 
 class RSteps(NamedTuple):
-    """What steers solver="r"."""
+    """What steers solver="r", with R's defaults. None leaves a type to R's own choice."""
 
     thresh: float = 1e-7
     maxit: int = 100_000
@@ -61,6 +64,8 @@ def read_control(arguments: Mapping[str, Any]) -> Control:
 
 
 def _r_steps(given: dict[str, Any], arguments: Mapping[str, Any]) -> RSteps:
+    if arguments["cox_ties"] == "efron" and arguments["family"] == "cox":
+        _require_no_weightless_rows(arguments["weights"])
     values: dict[str, Any] = {}
     for name in RSteps._fields:
         if name.startswith("type_"):
@@ -74,6 +79,15 @@ def _r_steps(given: dict[str, Any], arguments: Mapping[str, Any]) -> RSteps:
         else:
             values[name] = min(float(value), 1e100)
     return RSteps(**values)
+
+
+def _require_no_weightless_rows(weights: Any) -> None:
+    """R's steps depend on such rows, but not on a fold's, and a problem holds the two alike."""
+    if weights is not None and not as_vector(weights, "weights", np.size(weights)).all():
+        raise ValueError(
+            "solver='r' cannot reproduce R's steps for cox_ties='efron' with weights of 0. "
+            "Drop those rows, or use solver='exact'."
+        )
 
 
 def _merge(given: dict[str, Any], control: Any) -> None:

@@ -11,6 +11,7 @@ from pyrglm.families.response import Response
 from pyrglm.models.glmnet.control import RSteps
 from pyrglm.models.glmnet.problem import GlmnetProblem
 from pyrglm.schedule import likelihoods
+from pyrglm.schedule.cox import cox_likelihood
 from pyrglm.schedule.newton import Iterate, fit_null, new_iterate
 from pyrglm.schedule.state import Plan, Quadratic, new_quadratic
 
@@ -82,9 +83,7 @@ def _generalised(problem: GlmnetProblem, steps: RSteps, response: Response, colu
 
 def _cox(problem: GlmnetProblem, steps: RSteps, response: Response, columns: int) -> Start:
     family, rows, levels = response.family, response.rows, np.zeros(1)
-    likelihood = likelihoods.CoxLikelihood(
-        family, np.zeros((1, rows)), np.empty(response.curvature_size), np.empty(1)
-    )
+    likelihood = cox_likelihood(family, problem.y, problem.cox_ties == "efron")
     iterate = new_iterate(likelihood, family.weights, columns)._replace(measures_secant=True)
     model = new_quadratic(columns, np.empty((1, rows)), np.empty(rows))
     value = fit_null(iterate, model, levels, False)

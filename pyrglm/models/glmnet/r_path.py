@@ -67,14 +67,13 @@ def solve_as_r(problem: GlmnetProblem, advance: Callable[[int], None] | None) ->
 
 
 def _require_covered(problem: GlmnetProblem) -> None:
-    is_object = not isinstance(problem.family, str)
-    if problem.family == "cox" and problem.cox_ties == "efron":
-        what = "cox_ties='efron'. Use cox_ties='breslow'"
-    elif is_object and not isinstance(problem.x, np.ndarray) and not problem.penalty_factor.all():
-        what = "a family object on sparse x with a penalty_factor of 0. Use a dense x"
-    else:
+    if isinstance(problem.family, str) or isinstance(problem.x, np.ndarray):
         return
-    raise ValueError(f"solver='r' cannot reproduce R's steps for {what}, or solver='exact'.")
+    if not problem.penalty_factor.all():
+        raise ValueError(
+            "solver='r' cannot reproduce R's steps for a family object on sparse x with a "
+            "penalty_factor of 0. Use a dense x, or solver='exact'."
+        )
 
 
 def _trail(problem: GlmnetProblem, start: Start, posed: Standardized, chosen: Ints) -> Trail:
