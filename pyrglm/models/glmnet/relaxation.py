@@ -86,12 +86,18 @@ def _refit_all(
     return as_path(solved, lambdas, yardsticks, problem, solver)
 
 
+def _refit_as_r(problem: GlmnetProblem, advance: Advance) -> GlmnetPath:
+    """Where R runs out of passes it leaves an empty model, so the optimum stands in."""
+    fit = solve_path(problem, advance)
+    return fit if len(fit.lambda_) else solve_path(replace(problem, r_steps=None), advance)
+
+
 def _refit_each(problem: GlmnetProblem, supports: Bools, advance: Advance) -> GlmnetPath:
-    fits = [solve_path(replace(problem, excluded=~support), advance) for support in supports]
+    fits = [_refit_as_r(replace(problem, excluded=~support), advance) for support in supports]
     count = fits[0].beta.shape[1]
     by_response = np.arange(len(fits) * count).reshape(-1, count).T.ravel()
     return replace(
-        fits[-1],
+        max(fits, key=lambda fit: fit.failed_kkt or 0.0),
         lambda_=np.zeros(len(fits)),
         a0=np.hstack([fit.a0 for fit in fits]),
         beta=hstack([fit.beta for fit in fits], format="csc")[:, by_response],
