@@ -30,7 +30,7 @@ class Iterate(NamedTuple):
     intercepts: Floats
     stiffness: Floats  # one entry: what the likelihood's `approximate` last returned
     by_row: Floats  # ones, and two rows of scratch
-    measures_secant: bool  # whether a cycle's change is that of eta times that of the slopes
+    is_cox: bool  # if so, a cycle's change is that of eta times that of the slopes
 
 
 def new_iterate(likelihood: Any, weights: Floats, columns: int) -> Iterate:
@@ -93,7 +93,7 @@ def newton_cycle(
             strong, is_own = state.strong[: state.counts[STRONG_COUNT]], plan.fixed_curvature == 0
             measure(columns, model, strong, model.weights, mass, 1.0 if is_own else 0.0)
         take_totals(model, first, first + width)
-        if iterate.measures_secant:
+        if iterate.is_cox:
             assign(old_slopes, model.slopes[0])
         if verdict == GOES_ON and mass > 0:
             verdict = descend(
@@ -102,7 +102,7 @@ def newton_cycle(
         for k in range(first, first + width):
             change = max(change, _catch_up(columns, model, state, iterate, k, mass))
         iterate.stiffness[0] = iterate.likelihood.approximate(model, first, width)
-    if iterate.measures_secant:
+    if iterate.is_cox:
         change = abs(dot(moved, model.slopes[0]) - dot(moved, old_slopes))
     take_totals(model, 0, responses)
     if width < responses:

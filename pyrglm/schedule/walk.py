@@ -24,6 +24,8 @@ from pyrglm.schedule.state import (
 from pyrglm.schedule.sweeps import descend
 from pyrglm.solver.stopping import FLAT, GOES_ON, NOT_CONVERGED, StopRule
 
+_NO_PENALTY = 1e-10  # below this lambda, R also wants Cox's gradient to be small
+
 
 class Trail(NamedTuple):
     """The lambdas to solve at, and what was found at each.
@@ -74,7 +76,10 @@ def walk(
         level, is_first, verdict = 2 * lam - (lambdas[k - 1] if k else 0.0), True, GOES_ON
         while counts[SOLVED] == k and verdict == GOES_ON:
             old = counts[STRONG_COUNT]
-            if admit(state, penalty.l1, level, plan.screens) == 0 and not is_first:
+            is_done = admit(state, penalty.l1, level, plan.screens) == 0 and not is_first
+            if is_done and iterate.is_cox and lam < _NO_PENALTY:
+                is_done = violation(penalty, plan, model, state, lam, trail.units) < plan.threshold
+            if is_done:
                 counts[SOLVED] += 1
                 break
             if share > 0:

@@ -25,7 +25,6 @@ class RSteps(NamedTuple):
     thresh: float = 1e-7
     maxit: int = 100_000
     pmin: float = 1e-9
-    big: float = 9.9e35
     epsnr: float = 1e-6
     mxitnr: int = 25
     type_gaussian: str | None = None
@@ -67,17 +66,17 @@ def _r_steps(given: dict[str, Any], arguments: Mapping[str, Any]) -> RSteps:
     if arguments["cox_ties"] == "efron" and arguments["family"] == "cox":
         _require_no_weightless_rows(arguments["weights"])
     values: dict[str, Any] = {}
-    for name in RSteps._fields:
-        if name.startswith("type_"):
-            values[name] = arguments[name]
-        elif (value := given.get(name)) is None:
-            continue
-        elif name in ("maxit", "mxitnr"):
-            values[name] = max(int(min(value, 2**62)), name == "mxitnr")
-        elif name == "pmin":
-            values[name] = max(number(value, name, 0, 0.5), 1e-300)
-        else:
-            values[name] = min(float(value), 1e100)
+    for name in ("type_gaussian", "type_logistic"):
+        if arguments[name] is not None:
+            values[name] = arguments[name].replace("_", ".")
+    for name in ("thresh", "epsnr"):
+        if given.get(name) is not None:
+            values[name] = float(given[name])
+    for name in ("maxit", "mxitnr"):
+        if given.get(name) is not None:
+            values[name] = max(int(min(float(given[name]), 2**62)), 1)
+    if given.get("pmin") is not None:
+        values["pmin"] = max(number(given["pmin"], "pmin", 0, 0.25), 1e-15)
     return RSteps(**values)
 
 

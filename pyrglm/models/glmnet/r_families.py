@@ -15,6 +15,7 @@ from pyrglm.schedule.cox import cox_likelihood
 from pyrglm.schedule.newton import Iterate, fit_null, new_iterate
 from pyrglm.schedule.state import Plan, Quadratic, new_quadratic
 
+BIG = 9.9e35  # R's stand-in for an infinite lambda
 _COVARIANCE_BELOW = 500  # columns
 _TINY = 1e-300
 
@@ -50,7 +51,7 @@ def _least_squares(
     y = response.family.y.reshape(-1, len(weights))
     slopes = y * -weights
     squares = -float(np.vdot(slopes, y))
-    screens, infinity = True, steps.big
+    screens, infinity = True, BIG
     if problem.family == "gaussian":
         is_wide = problem.x.shape[1] >= _COVARIANCE_BELOW
         screens = is_wide if steps.type_gaussian is None else steps.type_gaussian == "naive"
@@ -78,19 +79,19 @@ def _generalised(problem: GlmnetProblem, steps: RSteps, response: Response, colu
     curvature = 1.0 if width > 1 else 0.25 if is_bounded else 0.0
     threshold = steps.thresh * excess + _TINY
     plan = Plan(width, threshold, threshold, has_intercept, True, problem.pmax, False, curvature)
-    return Start(plan, model, iterate, levels, value, excess, steps.big)
+    return Start(plan, model, iterate, levels, value, excess, BIG)
 
 
 def _cox(problem: GlmnetProblem, steps: RSteps, response: Response, columns: int) -> Start:
     family, rows, levels = response.family, response.rows, np.zeros(1)
     likelihood = cox_likelihood(family, problem.y, problem.cox_ties == "efron")
-    iterate = new_iterate(likelihood, family.weights, columns)._replace(measures_secant=True)
+    iterate = new_iterate(likelihood, family.weights, columns)._replace(is_cox=True)
     model = new_quadratic(columns, np.empty((1, rows)), np.empty(rows))
     value = fit_null(iterate, model, levels, False)
     excess = _excess(value, response)
     thresholds = steps.thresh * 2 * excess + _TINY, steps.thresh + _TINY
     plan = Plan(1, *thresholds, False, True, problem.pmax, False, 0.0)
-    return Start(plan, model, iterate, levels, value, excess, steps.big)
+    return Start(plan, model, iterate, levels, value, excess, BIG)
 
 
 def _excess(value: float, response: Response) -> float:

@@ -14,7 +14,7 @@ from pyrglm.compiled.lanes import padded
 from pyrglm.designs import StoredDesign
 from pyrglm.models.glmnet.control import RSteps
 from pyrglm.models.glmnet.problem import GlmnetProblem
-from pyrglm.models.glmnet.r_families import NO_ITERATE, Start
+from pyrglm.models.glmnet.r_families import BIG, NO_ITERATE, Start
 from pyrglm.models.glmnet.r_glm import FamilyRows, has_settled
 from pyrglm.schedule.path import Schedule
 from pyrglm.schedule.state import Plan, new_quadratic
@@ -54,7 +54,7 @@ class FisherScoring:
         self._null_level = float(self._eta[0] - self._rows.offset[0])
         plan = Plan(1, threshold, 0.0, bool(problem.intercept), True, count, True, 1.0)
         model = new_quadratic(count, np.zeros((1, rows)), np.zeros(rows))
-        return Start(plan, model, NO_ITERATE, np.zeros(1), value, value + 1e-300, self._steps.big)
+        return Start(plan, model, NO_ITERATE, np.zeros(1), value, value + 1e-300, BIG)
 
     def _begin(self, schedule: Schedule, trail: Trail) -> None:
         """R fits the unpenalised model twice: for lambda, and to start, with weights of sum 1."""
