@@ -41,5 +41,5 @@ def _freeze(values: Iterable[Any]) -> None:
             value.indptr.setflags(False)
         elif kind is FrozenDict:
             _freeze(value.values())
-        elif kind is list:
+        elif kind is list or hasattr(kind, "_fields"):
             _freeze(value)

@@ -25,6 +25,7 @@ class CrossValidated(Generic[Report]):
     curves: list[Curve]  # one per measure
     held_out: Floats | None  # with `keep`: the linear predictors, NaN for a row never held out
     reports: list[Report]  # one per fold
+    scores: list[list[Score]]  # by fold, then by measure
 
 
 class Workers(NamedTuple):
@@ -77,4 +78,5 @@ def cross_validate(
         make_curve([scores[m] for scores, _ in outcomes], isinstance(measure, RankMeasure))
         for m, measure in enumerate(scoring.measures)
     ]
-    return CrossValidated(curves, held_out, [report for _, report in outcomes])
+    reports, by_fold = [report for _, report in outcomes], [scores for scores, _ in outcomes]
+    return CrossValidated(curves, held_out, reports, by_fold)

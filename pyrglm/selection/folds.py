@@ -1,6 +1,6 @@
 """Folds from a seed, from labels or from a scikit-learn splitter."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,7 +10,6 @@ from pyrglm.inputs.labels import Labels, as_labels
 from pyrglm.inputs.options import flag, whole_number
 from pyrglm.selection.r_random import RRandom, as_stream
 
-MIN_FOLDS = 3
 _QUANTILE_STRATA = 5
 
 
@@ -20,6 +19,17 @@ class Fold(NamedTuple):
     left_out: Ints  # the rows that are not fitted: `test`, and more under some splitters
 
 
+class FoldRule(NamedTuple):
+    """An R package's way with folds. The defaults are glmnet's."""
+
+    argument: str = "nfolds"
+    fewest: int = 3
+    deal: Callable[[Ints, int], Ints] = np.remainder  # from `sample(n)` to folds, all from 0
+
+
+_GLMNET = FoldRule()
+
+
 def make_folds(
     x: Matrix,
     y: Floats | Ints,
@@ -27,6 +37,7 @@ def make_folds(
     foldid: Any,
     seed: int | RRandom | None,
     stratify: Any,
+    rule: FoldRule = _GLMNET,
 ) -> list[Fold]:
     """The folds that a CV function's arguments ask for. Integers in `y` are classes."""
     n = x.shape[0]
@@ -34,10 +45,10 @@ def make_folds(
         foldid = nfolds
     strata = _strata(stratify, y)
     if foldid is None:
-        count = whole_number(nfolds, "nfolds", MIN_FOLDS)
+        count = whole_number(nfolds, rule.argument, rule.fewest)
         if count > n:
-            raise ValueError(f"nfolds is {count}, but x has only {n} rows.")
-        return _from_labels(_draw(n, count, as_stream(seed), strata))
+            raise ValueError(f"{rule.argument} is {count}, but x has only {n} rows.")
+        return _from_labels(_draw(n, count, as_stream(seed), strata, rule))
     if strata is not None:
         raise ValueError("stratify applies to folds that are drawn, so it cannot go with foldid.")
     if isinstance(foldid, Iterator):
@@ -48,8 +59,8 @@ def make_folds(
         folds = _from_splits(foldid, n)
     else:
         folds = _from_labels(as_labels(foldid, "foldid", n))
-    if len(folds) < MIN_FOLDS:
-        raise ValueError(f"foldid must give at least {MIN_FOLDS} folds, but gives {len(folds)}.")
+    if len(folds) < rule.fewest:
+        raise ValueError(f"foldid must give at least {rule.fewest} folds, but gives {len(folds)}.")
     return folds
 
 
@@ -84,12 +95,13 @@ def _strata(stratify: Any, y: Any) -> Ints | None:
     return np.searchsorted(np.quantile(y, np.linspace(0, 1, _QUANTILE_STRATA + 1)[1:-1]), y)
 
 
-def _draw(n: int, count: int, stream: RRandom, strata: Ints | None) -> Labels:
-    shuffled = stream.sample(n)
-    if strata is not None:
-        # Rank the rows by stratum, at random within each, so that dealing spreads every stratum.
-        shuffled[np.lexsort((shuffled, strata))] = np.arange(n)
-    return Labels(shuffled % count, np.arange(1, count + 1))
+def _draw(n: int, count: int, stream: RRandom, strata: Ints | None, rule: FoldRule) -> Labels:
+    shuffled, labels = stream.sample(n), np.arange(1, count + 1)
+    if strata is None:
+        return Labels(rule.deal(shuffled, count), labels)
+    # Rank the rows by stratum, at random within each, so that dealing spreads every stratum.
+    shuffled[np.lexsort((shuffled, strata))] = np.arange(n)
+    return Labels(shuffled % count, labels)
 
 
 def _from_labels(labels: Labels) -> list[Fold]:
