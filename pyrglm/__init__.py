@@ -12,6 +12,10 @@ from pyrglm.models.glmnet.family_rules import glmnet_measures
 from pyrglm.models.glmnet.fit import glmnet
 from pyrglm.models.glmnet.relax import big_glm, relax_glmnet
 from pyrglm.models.glmnet.result import GlmnetFit
+from pyrglm.models.grpreg.cv import cv_grpreg, cv_grpsurv
+from pyrglm.models.grpreg.cv_result import CvGrpregFit
+from pyrglm.models.grpreg.fit import gbridge, grpreg, grpsurv
+from pyrglm.models.grpreg.result import GrpregFit, GrpsurvFit
 from pyrglm.models.make_x import make_x
 from pyrglm.selection.r_random import RRandom
 from pyrglm.splines.expansion import SplineExpansion, expand_spline
@@ -23,7 +27,10 @@ __version__ = "0.1.0"
 __all__ = [
     "ConvergenceWarning",
     "CvGlmnetFit",
+    "CvGrpregFit",
     "GlmnetFit",
+    "GrpregFit",
+    "GrpsurvFit",
     "RRandom",
     "SplineExpansion",
     "Surv",
@@ -34,10 +41,15 @@ __all__ = [
     "confusion_glmnet",
     "coxnet_deviance",
     "cv_glmnet",
+    "cv_grpreg",
+    "cv_grpsurv",
     "expand_spline",
     "families",
+    "gbridge",
     "glmnet",
     "glmnet_measures",
+    "grpreg",
+    "grpsurv",
     "make_x",
     "relax_glmnet",
     "roc_glmnet",

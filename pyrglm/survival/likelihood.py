@@ -74,6 +74,11 @@ class RiskSets:
         """Minus the log partial likelihood of each column."""
         return np.concatenate([self._evaluate(eta[:, part]).loss for part in _blocks(eta)])
 
+    def event_losses(self, eta: Floats) -> Floats:
+        """For each of `events` and each column, the log of its denominator less its own eta."""
+        _, numbers, shift, _, denominators = self._evaluate(eta)
+        return numbers.to_log(denominators) + (shift - eta[self.rows[self.events]])
+
     def terms(self, eta: Floats) -> tuple[Floats, Floats]:
         """`loss`, and its gradient."""
         loss, gradient = np.empty(eta.shape[1]), np.zeros(eta.shape)

@@ -68,12 +68,13 @@ class GroupSolver:
         advance: Advance = None,
         rule: StopRule = NEVER,
         censor: Censor | None = None,
+        start: Floats | None = None,
     ) -> GroupPath:
-        """Solve at decreasing lambdas."""
+        """Solve at decreasing lambdas; or at any, from a `start` on the basis."""
         engine, scaled = self.engine, lambdas * self.unit
         yardsticks = np.maximum(scaled, 1e-4 * self.lambda_max * self.unit + 1e-300)
         course = Course(scaled, yardsticks, kkt_tol, rule, censor, advance)
-        solved = engine.trace(course) if self.lambda_max else engine.stay(course)
+        solved = engine.trace(course, start) if self.lambda_max else engine.stay(course)
         kkt, count = solved.violations / yardsticks[: len(solved.violations)], len(solved.values)
         is_short = (kkt > max(kkt_tol, 1e-6)) & (solved.violations > 100 * engine.gradient_noise)
         shortfall = None

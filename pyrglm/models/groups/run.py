@@ -32,6 +32,7 @@ class Run(NamedTuple):
     kkt_tol: float
     progress: bool | None
     n_jobs: int | None
+    warns: bool = True
 
 
 class Model(Protocol):
@@ -124,7 +125,8 @@ def _require_solutions(subject: str, path: GroupPath, run: Run) -> None:
 
 def _warn_of_shortfall(paths: Sequence[tuple[str, Shortfall | None]], run: Run) -> None:
     """One warning for all these paths. It describes the first that fell short."""
-    if short := [(subject, shortfall) for subject, shortfall in paths if shortfall is not None]:
+    short = [(subject, shortfall) for subject, shortfall in paths if shortfall is not None]
+    if short and run.warns:
         also = f" {len(short) - 1} more of the fits also fell short." if len(short) > 1 else ""
         warn(f"{short[0][0]} falls short: {_cause(short[0][1], run)}.{also}", ConvergenceWarning)
 
