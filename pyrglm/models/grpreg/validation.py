@@ -16,10 +16,11 @@ from pyrglm.models.grpreg.path import GrpregModel
 from pyrglm.models.grpreg.request import Request
 from pyrglm.selection import measures
 from pyrglm.selection.curves import Curve
-from pyrglm.selection.folds import MIN_FOLDS, Fold, fold_labels, make_folds
+from pyrglm.selection.folds import Fold, fold_labels, make_folds
 from pyrglm.selection.r_random import RRandom, as_stream
 from pyrglm.survival.likelihood import RiskSets
 
+_FEWEST_FOLDS = 2
 _RESAMPLES = 100
 _MEASURES: dict[str, list[measures.Measure]] = {
     "gaussian": [measures.SQUARED_ERROR],
@@ -94,7 +95,7 @@ def _folds(request: Request, given: Mapping[str, Any], stream: RRandom) -> list[
 
 def _dealt(rows: Ints, is_event: np.ndarray, nfolds: Any, stream: RRandom) -> Ints:
     """R deals the shuffled events to the folds, and then the other rows."""
-    nfolds, events = whole_number(nfolds, "nfolds", MIN_FOLDS, len(rows)), rows[is_event]
+    nfolds, events = whole_number(nfolds, "nfolds", _FEWEST_FOLDS, len(rows)), rows[is_event]
     places = np.empty(len(rows), np.int64)
     places[events] = stream.sample(len(events))
     places[rows[~is_event]] = len(events) + stream.sample(len(rows) - len(events))
