@@ -10,11 +10,11 @@ from functools import wraps
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core.types.containers import BaseNamedTuple
 from numba.extending import overload_method, register_jitable
 
 from pyrglm.compiled.cache import cache_for
-from pyrglm.compiled.pipeline import InnerCompiler, KernelCompiler
+from pyrglm.compiled.pipeline import BRIEF, InnerCompiler, KernelCompiler
+from pyrglm.compiled.records import Reference
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Record = TypeVar("Record", bound=type)
@@ -47,6 +47,12 @@ def inlined(function: Function) -> Function:
     return cast(Function, register_jitable(forceinline=True, **_INNER_OPTIONS)(function))
 
 
+def brief(function: Function) -> Function:
+    """Mark an inner function or a method whose loops are short or rare. It compiles much sooner."""
+    BRIEF.add(function.__qualname__)
+    return function
+
+
 def with_methods(record: Record) -> Record:
     """Let compiled code call the methods of a named tuple. The tuple's class picks the method.
 
@@ -63,7 +69,7 @@ def with_methods(record: Record) -> Record:
 def _register_method(name: str, example: Callable[..., Any]) -> None:
     by_class = _methods[name] = {}
 
-    @overload_method(BaseNamedTuple, name, jit_options=_INNER_OPTIONS, strict=False)
+    @overload_method(Reference, name, jit_options=_INNER_OPTIONS, strict=False)
     @wraps(example)
     def resolve(record: Any, *args: Any) -> Any:
-        return by_class.get(record.instance_class)
+        return by_class.get(record.record.instance_class)

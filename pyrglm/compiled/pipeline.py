@@ -8,10 +8,17 @@ callers have. For the solver's deep call tree that would double the time of the 
 import gc
 from typing import Any
 
+from numba.core import ir
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler, Flags
+from numba.core.compiler_machinery import FunctionPass, register_pass
+from numba.core.ir_utils import build_definitions
 from numba.core.targetconfig import ConfigStack
+from numba.core.untyped_passes import IRProcessing
 
+from pyrglm.compiled.records import by_reference
+
+BRIEF: set[str] = set()  # the qualified names of functions that are not worth vectorising
 _CALLERS_FLAGS = Flags()
 _CALLERS_FLAGS.nrt = False
 _CALLERS_FLAGS.error_model = "numpy"
@@ -25,6 +32,8 @@ class _NoEngine:
 class _InnerLibrary(JITCodeLibrary):
     """LLVM code for callers to link, with no machine code of its own."""
 
+    stores_records = False
+
     @property
     def codegen(self) -> Any:
         return _NoEngine() if self._finalized else self._codegen
@@ -34,6 +43,8 @@ class _InnerLibrary(JITCodeLibrary):
             is_ours = "pyrglm" in function.name and not function.is_declaration
             if is_ours and "alwaysinline" not in function.attributes:
                 function.attributes.add("noinline")  # one huge function is slow to optimise
+                if self.name in BRIEF:
+                    function.attributes.add("optsize")
         super().add_ir_module(ir_module)
 
     def _optimize_final_module(self) -> None:
@@ -44,12 +55,38 @@ class _InnerLibrary(JITCodeLibrary):
 
 
 class _KernelLibrary(JITCodeLibrary):
+    stores_records = True
+
     def _optimize_final_module(self) -> None:
-        # Private functions lose the many fields of their tuples that they never read.
+        # Private functions can drop what they never read.
         for function in self._final_module.functions:
             if function.linkage.name == "linkonce_odr" and "pyrglm" in function.name:
                 function.linkage = "internal"
         super()._optimize_final_module()
+
+
+@register_pass(mutates_CFG=False, analysis_only=False)
+class _ReferToRecords(FunctionPass):
+    """Send each argument through `by_reference`."""
+
+    _name = "refer_to_records"
+
+    def __init__(self) -> None:
+        super().__init__()
+
+    def run_pass(self, state: Any) -> bool:
+        block, body = state.func_ir.blocks[min(state.func_ir.blocks)], []
+        for statement in block.body:
+            if isinstance(getattr(statement, "value", None), ir.Arg):
+                at = statement.loc
+                given, function = (block.scope.make_temp(at) for _ in range(2))
+                body.append(ir.Assign(statement.value, given, at))
+                body.append(ir.Assign(ir.Global("by_reference", by_reference, at), function, at))
+                statement = ir.Assign(ir.Expr.call(function, [given], (), at), statement.target, at)
+            body.append(statement)
+        block.body = body
+        state.func_ir._definitions = build_definitions(state.func_ir.blocks)
+        return True
 
 
 class _Compiler(Compiler):
@@ -77,6 +114,12 @@ class _Compiler(Compiler):
 
 class KernelCompiler(_Compiler):
     library_class = _KernelLibrary
+
+    def define_pipelines(self) -> Any:
+        (pipeline,) = super().define_pipelines()
+        pipeline.add_pass_after(_ReferToRecords, IRProcessing)
+        pipeline.finalize()
+        return [pipeline]
 
 
 class InnerCompiler(_Compiler):

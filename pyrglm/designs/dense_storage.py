@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from pyrglm.arrays import Floats, Ints, Singles
-from pyrglm.compiled.jit import kernel, with_methods
+from pyrglm.compiled.jit import brief, kernel, with_methods
 from pyrglm.compiled.lanes import frozen, get, put
 from pyrglm.compiled.vectors import assign, clear
 from pyrglm.designs.lines import add_lines, dot_lines
@@ -46,6 +46,7 @@ class DenseStorage(NamedTuple):
         for t in range(len(lines)):
             put(out, t, get(spread, get(lines, t)))
 
+    @brief
     def add_line(self, line: int, scale: float, start: int, lane: int, out: Floats) -> None:
         column = self.values[start:, line] if self.by_row else self.values[line, start:]
         for i in range(len(out)):
@@ -84,6 +85,7 @@ class SingleStorage(NamedTuple):
     def dots(self, lines: Ints, start: int, vector: Singles, out: Singles) -> None:
         dot_lines(frozen(self.values), lines, start, vector, out)
 
+    @brief
     def add_line(self, line: int, scale: float, start: int, lane: int, out: Singles) -> None:
         if scale != 0:  # otherwise it is 1
             column = self.values[line][start:]

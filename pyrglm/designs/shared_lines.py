@@ -8,7 +8,7 @@ each response.
 from typing import Any, NamedTuple
 
 from pyrglm.arrays import Floats, Ints, Singles
-from pyrglm.compiled.jit import with_methods
+from pyrglm.compiled.jit import brief, with_methods
 from pyrglm.compiled.lanes import LANES, frozen, get, load, put, store, totals, zero_lanes
 from pyrglm.compiled.vectors import clear
 from pyrglm.designs.lines import four_lines
@@ -24,6 +24,7 @@ class InTiles(NamedTuple):
     n: int
     four: Floats  # scratch
 
+    @brief
     def add_all(self, storage: Any, lines: Ints, homes: Ints, stage: Floats, out: Floats) -> None:
         stride = len(out) // self.responses
         for start in range(0, self.n, _TILE):
@@ -34,6 +35,7 @@ class InTiles(NamedTuple):
                     part = out[k * stride + start : k * stride + min(start + _TILE, self.n)]
                     storage.add(lines[t : t + 4], self.four, start, part)
 
+    @brief
     def dot_all(self, storage: Any, lines: Ints, homes: Ints, rows: Floats, stage: Floats) -> None:
         stride = len(rows) // self.responses
         for start in range(0, self.n, _TILE):
@@ -53,6 +55,7 @@ class InPairs(NamedTuple):
     responses: int
     eight: Singles  # scratch
 
+    @brief
     def add_all(self, storage: Any, lines: Ints, homes: Ints, stage: Singles, out: Singles) -> None:
         stride, last = len(out) // self.responses, self.responses - 1
         for start in range(0, stride, _TILE):
@@ -86,6 +89,7 @@ class InPairs(NamedTuple):
                         store(out, one + i, first)
                         store(out, two + i, second)
 
+    @brief
     def dot_all(
         self, storage: Any, lines: Ints, homes: Ints, rows: Singles, stage: Singles
     ) -> None:
@@ -123,6 +127,7 @@ class InLanes(NamedTuple):
     by_row: Floats  # scratch
     by_line: Floats
 
+    @brief
     def add_all(self, storage: Any, lines: Ints, homes: Ints, stage: Floats, out: Floats) -> None:
         stride, by_row, by_line = len(out) // self.responses, self.by_row, self.by_line
         for first in range(0, self.responses, LANES):
@@ -135,6 +140,7 @@ class InLanes(NamedTuple):
                 for i in range(len(by_row)):
                     put(part, i, get(part, i) + by_row[i, lane])
 
+    @brief
     def dot_all(self, storage: Any, lines: Ints, homes: Ints, rows: Floats, stage: Floats) -> None:
         stride, by_row, by_line = len(rows) // self.responses, self.by_row, self.by_line
         for first in range(0, self.responses, LANES):

@@ -21,7 +21,7 @@ class SparseRows(NamedTuple):
 
     def sum_outer(self, weights: Floats, shift: Floats, gram: Floats) -> None:
         """Fill the leading part of gram with Z.T W Z."""
-        values, slots, bounds, means = self
+        values, slots, bounds, means = self.values, self.slots, self.bounds, self.means
         size, total = len(means), 0.0
         clear(means)
         for j in range(size):

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pyrglm.arrays import Floats, Ints, Numbers
-from pyrglm.compiled.jit import with_methods
+from pyrglm.compiled.jit import brief, with_methods
 from pyrglm.compiled.lanes import LANES, get, put
 from pyrglm.compiled.vectors import aligned_zeros, clear, fill, summed
 from pyrglm.designs.columns import Storage
@@ -50,6 +50,7 @@ class StackedColumns(NamedTuple):
         first = k * ((self.n + LANES - 1) & -LANES)
         return slice(first, first + self.n)
 
+    @brief
     def list_marked(self, served: int) -> int:
         """List the marked rooms and return how many; or 0, if they serve too few slots."""
         count, lines, homes, responses = 0, self.listed[0], self.shared_homes, len(self.counts)
@@ -73,6 +74,7 @@ class StackedColumns(NamedTuple):
         self.listed[k, place] = get(self.lines, j)
         return place
 
+    @brief
     def predict(self, beta: Floats, start: int, out: Numbers) -> None:
         totals, stage, served, shared = self.totals, self.stage, 0, 0
         clear(totals)
@@ -103,6 +105,7 @@ class StackedColumns(NamedTuple):
         for k in range(len(totals)):
             self.storage.add(self.listed[k][: self.counts[k]], self.raw[k], 0, out[self.rows_of(k)])
 
+    @brief
     def correlate(self, slots: Ints, start: int, vector: Numbers, out: Floats) -> None:
         totals = self.totals if out.ndim == 1 else self.total_lanes
         for k in range(len(self.counts)):
@@ -122,6 +125,7 @@ class StackedColumns(NamedTuple):
             product = get(raws[k], get(self.places, t)) * get(self.factor, j)
             put(out, t, get(out, t) + product + get(totals, k) * get(self.shift, j))
 
+    @brief
     def correlate_shared(self, slots: Ints, vector: Numbers, out: Floats) -> bool:
         stage = self.stage
         for t in range(len(slots)):
@@ -141,6 +145,7 @@ class StackedColumns(NamedTuple):
                 )
         return shared > 0
 
+    @brief
     def lay_out(self, slots: Ints, start: int, out: Numbers) -> None:
         clear(out)
         for lane in range(len(slots)):
@@ -151,6 +156,7 @@ class StackedColumns(NamedTuple):
                 for i in range(len(rows)):
                     rows[i, lane] += shift
 
+    @brief
     def squares(self, weights: Floats, out: Floats) -> None:
         for k in range(len(self.totals)):
             self.totals[k] = summed(weights[self.rows_of(k)])

@@ -10,7 +10,7 @@ import numpy as np
 
 from pyrglm.arrays import Floats, Numbers
 from pyrglm.compiled.elementary import bounded_exp, log_of_positive
-from pyrglm.compiled.jit import kernel, with_methods
+from pyrglm.compiled.jit import brief, kernel, with_methods
 from pyrglm.compiled.lanes import (
     LANES,
     get,
@@ -77,6 +77,7 @@ class Cox(NamedTuple):
             put(eta, i, expected - get(self.events, i))
         return value
 
+    @brief
     def rescale(self, eta: Floats, to_left: Floats, to_right: Floats) -> float:
         """Count each node's sum in units of its largest term. Returns the loss that this hides."""
         sets, levels, leaves = self.sets, self.sums, len(self.sets.deaths)
@@ -93,6 +94,7 @@ class Cox(NamedTuple):
             eta[i] -= levels[sets.node_of_row[i]]
         return dot(sets.deaths, levels)
 
+    @brief
     def to_leaves(self, by_row: Numbers, curvature: Floats, sums: Floats) -> None:
         """Sum risk times this over the rows at risk, for each leaf."""
         sets, (risks, _, to_left, to_right) = self.sets, self.parts(curvature)
@@ -106,6 +108,7 @@ class Cox(NamedTuple):
             put(sums, left, get(sums, left) + held * get(to_left, i))
             put(sums, right, get(sums, right) + held * get(to_right, i))
 
+    @brief
     def from_leaves(self, curvature: Floats, sums: Floats) -> None:
         """Sum over its leaves, for each node."""
         sets, (_, _, to_left, to_right) = self.sets, self.parts(curvature)
@@ -114,6 +117,7 @@ class Cox(NamedTuple):
             later = get(sums, get(sets.right, i)) * get(to_right, i)
             put(nodes, i, get(sums, get(sets.left, i)) * get(to_left, i) + later)
 
+    @brief
     def bend(self, curvature: Floats, vector: Numbers) -> None:
         sets, (risks, squares, _, _) = self.sets, self.parts(curvature)
         sums = self.sums if vector.ndim == 1 else self.sum_lanes

@@ -6,7 +6,7 @@ import numpy as np
 
 from pyrglm.arrays import Floats, Numbers
 from pyrglm.compiled.elementary import bounded_exp, log_of_positive
-from pyrglm.compiled.jit import with_methods
+from pyrglm.compiled.jit import brief, with_methods
 from pyrglm.compiled.lanes import LANES, larger, load, padded, store, total, zero_lanes
 from pyrglm.compiled.vectors import beside
 from pyrglm.families import squared_error
@@ -30,6 +30,7 @@ class Multiresponse(NamedTuple):
     offset: Floats
     gauge: float
 
+    @brief
     def differentiate(self, start: int, eta: Floats, curvature: Floats) -> Any:
         """As for `Pointwise`, for a vector."""
         size, stride, value = len(self.y), len(self.weights), zero_lanes(eta)
@@ -66,6 +67,7 @@ class Multiresponse(NamedTuple):
                     store(eta, at, weight * (share - load(self.y, at) + self.gauge * drift))
         return value + self.gauge * drift * drift / (2 * LANES)
 
+    @brief
     def drift(self, vector: Numbers) -> Any:
         """The weighted sum over rows and responses, by lanes."""
         stride, lanes = len(self.weights), zero_lanes(self.weights)
@@ -75,6 +77,7 @@ class Multiresponse(NamedTuple):
                     lanes += beside(vector, self.weights, i) * load(vector, block + i)
         return lanes
 
+    @brief
     def bend(self, curvature: Floats, vector: Numbers) -> None:
         size, stride, zero = len(self.y), len(self.weights), zero_lanes(curvature)
         step, shares = LANES if vector.ndim == 1 else 1, curvature[size:]

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pyrglm.arrays import Floats, Ints
-from pyrglm.compiled.jit import inlined, with_methods
+from pyrglm.compiled.jit import brief, inlined, with_methods
 from pyrglm.compiled.lanes import LANES, get, if_less, load, put, store, total, zero_lanes
 from pyrglm.compiled.vectors import assign
 from pyrglm.penalties.elastic_net import ElasticNet
@@ -59,6 +59,7 @@ class GroupPenalty(NamedTuple):
     sums: Floats
     scratch: Floats
 
+    @brief
     def sum_within(self, left: Floats, right: Floats, size: int) -> None:
         """Fill `sums` with the inner product over each coefficient's group."""
         products, sums, counting = (
@@ -90,6 +91,7 @@ class GroupPenalty(NamedTuple):
         value, slope, sag = self.shape.profile(lam * get(self.weights, first), stretch * norm)
         return value / stretch, slope, sag * stretch
 
+    @brief
     def group_terms(self, lam: float, beta: Floats, first: int, end: int) -> tuple[float, ...]:
         """A bi-level group's slope at 0, and the slope and minus the curvature in its sum."""
         stretch, a, inside, count = self.scratch[_STRETCH], 0.0, 0.0, 0
@@ -114,6 +116,7 @@ class GroupPenalty(NamedTuple):
             for j in range(first, end):
                 put(l1, j, slope * self.shape.within(a, abs(get(beta, j)))[1] / (lam + 1e-300))
 
+    @brief
     def rise(self, lam: float, beta: Floats, trial: Floats) -> float:
         """A bi-level penalty may be known by its slopes alone, so it takes the trapezoid rule."""
         self.reweigh(lam, beta, self.local.l1)
@@ -131,6 +134,7 @@ class GroupPenalty(NamedTuple):
             value += self.norm_terms(lam, first, new)[0] - self.norm_terms(lam, first, old)[0]
         return value
 
+    @brief
     def confine(self, near: Floats, beta: Floats) -> None:
         """Also empty the groups that are 0 in `near`, or have turned their backs on it."""
         self.net.confine(near, beta)
@@ -140,6 +144,7 @@ class GroupPenalty(NamedTuple):
                 for j in range(first, end):
                     put(beta, j, 0.0)
 
+    @brief
     def linearize(self, lam: float, beta: Floats, gradient: Floats, face: Floats) -> None:
         """As for `ElasticNet`. Each violation is the norm of those in its group."""
         slopes, floors, ceilings, violations = face[0], face[1], face[2], face[3]
@@ -172,6 +177,7 @@ class GroupPenalty(NamedTuple):
     def census(self, beta: Floats) -> tuple[int, bool]:
         return self.net.census(beta)
 
+    @brief
     def curve(
         self, lam: float, beta: Floats, slopes: Floats, bends: Floats, rigid: bool, out: Floats
     ) -> None:
@@ -203,6 +209,7 @@ class GroupPenalty(NamedTuple):
                 put(strength, j, kink)
                 put(out[SAG], j, sag)
 
+    @brief
     def curve_sum(
         self, lam: float, beta: Floats, slopes: Floats, first: int, end: int, out: Floats
     ) -> None:

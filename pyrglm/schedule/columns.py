@@ -92,7 +92,7 @@ class SparseColumns(NamedTuple):
     lazy: Floats
 
     def column_product(self, j: int, vector: Floats) -> float:
-        values, rows, bounds = self.storage
+        values, rows, bounds = self.storage.values, self.storage.rows, self.storage.bounds
         line = get(self.lines, j)
         first, end = get(bounds, line), get(bounds, line + 1)
         even = odd = 0.0
@@ -104,14 +104,14 @@ class SparseColumns(NamedTuple):
         return float((even + odd) * get(self.factor, j))
 
     def add_column(self, j: int, step: float, weights: Floats, out: Floats) -> None:
-        values, rows, bounds = self.storage
+        values, rows, bounds = self.storage.values, self.storage.rows, self.storage.bounds
         line, step = get(self.lines, j), step * get(self.factor, j)
         for t in range(get(bounds, line), get(bounds, line + 1)):
             i = get(rows, t)
             put(out, i, get(out, i) + step * get(weights, i) * get(values, t))
 
     def column_sums(self, j: int, weights: Floats) -> tuple[float, float]:
-        values, rows, bounds = self.storage
+        values, rows, bounds = self.storage.values, self.storage.rows, self.storage.bounds
         line, factor, first, second = get(self.lines, j), get(self.factor, j), 0.0, 0.0
         for t in range(get(bounds, line), get(bounds, line + 1), 1):
             weighted = get(weights, get(rows, t)) * get(values, t)

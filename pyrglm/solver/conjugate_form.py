@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pyrglm.arrays import Floats, Ints
-from pyrglm.compiled.jit import with_methods
+from pyrglm.compiled.jit import brief, with_methods
 from pyrglm.compiled.lanes import get, put
 from pyrglm.compiled.vectors import add_scaled, assign, clear, dot, fill, max_abs, summed
 from pyrglm.penalties.groups import STRENGTH, TANGENT, UNIT, GroupPenalty, inner_product, mean_of
@@ -150,6 +150,7 @@ class ConjugateForm(NamedTuple):
                 loss.cross(self.counting[:size], self.counts[_KNOWN], self.hessian.values)
             self.counts[_KNOWN] = size
 
+    @brief
     def measure(self, loss: Any, size: int) -> None:
         """Take the Hessian's diagonal. The same value for all of a variable's responses keeps a
         multinomial's steps from shifting them all together."""
@@ -166,6 +167,7 @@ class ConjugateForm(NamedTuple):
                 max(summed(bends[first : first + count]) / count, least),
             )
 
+    @brief
     def times_hessian(self, loss: Any, vector: Floats, slots: Ints, out: Floats) -> None:
         """out = Hessian @ vector, at least in these slots."""
         clear(out)
@@ -269,6 +271,7 @@ class ConjugateForm(NamedTuple):
                     return False
         return True
 
+    @brief
     def straighten(self, penalty: GroupPenalty, trial: Floats) -> None:
         """Take a proximal step from the model's gradient, which follows the norm's curve."""
         unit, tangent, strength, end = (

@@ -90,7 +90,7 @@ class BoxProblem(NamedTuple):
 
     def sweep(self, columns: Ints, level: Any) -> tuple[Any, Any]:
         """Update each coordinate. Returns the level, mean.x, and the largest violation met."""
-        values, rows, bounds = self.columns
+        values, rows, bounds = self.columns.values, self.columns.rows, self.columns.bounds
         by_row, zero = self.by_row, zero_entry(self.x)
         worst = zero
         for j in columns:

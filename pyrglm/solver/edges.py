@@ -1,7 +1,7 @@
 """Where a straight move leaves the face on which a model of the objective holds."""
 
 from pyrglm.arrays import Floats
-from pyrglm.compiled.jit import inner
+from pyrglm.compiled.jit import brief, inner
 from pyrglm.compiled.lanes import get, put
 from pyrglm.penalties.groups import STRENGTH, UNIT, GroupPenalty, inner_product
 from pyrglm.solver.iterate import CEILING, FLOOR
@@ -10,6 +10,7 @@ _NEVER = 2.0
 
 
 @inner
+@brief
 def find_edges(
     penalty: GroupPenalty,
     curves: Floats,
@@ -47,6 +48,7 @@ def find_edges(
 
 
 @inner
+@brief
 def project(
     beta: Floats,
     face: Floats,

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pyrglm.arrays import Bools, Floats, Ints
-from pyrglm.compiled.jit import with_methods
+from pyrglm.compiled.jit import brief, with_methods
 from pyrglm.compiled.lanes import LANES, get, put
 from pyrglm.compiled.vectors import add_scaled, assign, clear
 from pyrglm.solver.cholesky import Cholesky, empty_factor
@@ -26,6 +26,7 @@ class GramSystem(NamedTuple):
     slot_at: Ints  # for each position of the factor
     counts: Ints
 
+    @brief
     def restart(self, loss: GramLoss | RowLoss, lam: float) -> None:
         """Hold no slots, and take the loss's current curvature."""
         self.counts[_POSITIONS] = self.counts[_HOLES] = 0
@@ -34,6 +35,7 @@ class GramSystem(NamedTuple):
                 self.known[get(self.known_slots, t)] = False
             self.counts[_KNOWN] = 0
 
+    @brief
     def admit(self, loss: GramLoss | RowLoss, slots: Ints, ridge: Floats, face: Floats) -> None:
         self.learn(loss, slots, face)
         size, joining = self.counts[_POSITIONS], self.factor.joining
@@ -55,6 +57,7 @@ class GramSystem(NamedTuple):
             size += count
         self.counts[_POSITIONS] = size
 
+    @brief
     def learn(self, loss: GramLoss | RowLoss, slots: Ints, face: Floats) -> None:
         """Fill in the Hessian for the slots. Spare lanes go to the slots nearest to entering."""
         before = count = self.counts[_KNOWN]
@@ -90,6 +93,7 @@ class GramSystem(NamedTuple):
         self.counts[_HOLES] = 0
         return kept
 
+    @brief
     def release(self, loss: GramLoss | RowLoss, slots: Ints, ridge: Floats) -> None:
         size = self.counts[_POSITIONS]
         for t in range(len(slots)):

@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from pyrglm.arrays import Floats
-from pyrglm.compiled.jit import inner, kernel
+from pyrglm.compiled.jit import brief, inner, kernel
 from pyrglm.compiled.lanes import get, put
 from pyrglm.compiled.vectors import add_scaled, assign, dot, max_abs
 from pyrglm.solver.extrapolation import best_degree, extrapolate
@@ -37,6 +37,7 @@ class Track(NamedTuple):
 
 
 @inner
+@brief
 def _backtrack(iterate: Iterate, lane: int, size: int, rise: float, give_up: bool) -> None:
     """Pull the trial point back toward beta, to the bottom of a parabola."""
     beta, trial, slopes = iterate.beta[lane], iterate.trial[lane], iterate.face[lane][SLOPE]

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pyrglm.arrays import Floats, Ints
-from pyrglm.compiled.jit import inner, with_methods
+from pyrglm.compiled.jit import brief, inner, with_methods
 from pyrglm.compiled.lanes import LANES, get, put
 from pyrglm.compiled.vectors import clear
 from pyrglm.penalties.groups import DIP, RIDGE, SAG, TANGENT, UNIT, GroupPenalty, inner_product
@@ -49,6 +49,7 @@ class Preconditioner(NamedTuple):
     count: Ints  # one entry: the size of the factor
     group_of: Ints  # scratch
 
+    @brief
     def prepare(self, penalty: GroupPenalty, curves: Floats, bends: Floats, free: Floats) -> None:
         """Invert the blocks over the slots where `free` is 1."""
         ridge, unit, tangent = curves[RIDGE], curves[UNIT], curves[TANGENT]
@@ -83,6 +84,7 @@ class Preconditioner(NamedTuple):
             for t in range(len(vector)):
                 put(out, get(self.factored, t), get(vector, t) * get(free, get(self.factored, t)))
 
+    @brief
     def factorize(self, hessian: Any, penalty: GroupPenalty, curves: Floats, slots: Ints) -> None:
         """Factor the model over these slots, which are in order."""
         ridge, unit, tangent = curves[RIDGE], curves[UNIT], curves[TANGENT]

@@ -111,7 +111,8 @@ class ResidualForm(NamedTuple):
 
     def weigh(self, loss: LanesLoss, order: Ints) -> None:
         """Line the columns up in the order of a sweep, with their means and variances."""
-        problem, (values, rows, bounds) = self.problem, self.scaled
+        problem, scaled = self.problem, self.scaled
+        values, rows, bounds = scaled.values, scaled.rows, scaled.bounds
         lined_up, zero, count = problem.columns, zero_entry(problem.x), 0
         by_row, is_weighted = problem.by_row, problem.stride == 2
         for t in range(len(order)):
