@@ -103,8 +103,8 @@ def descend(
         order = state.strong[: counts[STRONG_COUNT]]
         if is_cycling:
             order = state.active[: counts[ACTIVE_COUNT]]
-        elif counts[PASSES] > counts[MOST_PASSES] and (plan.width > 1 or not plan.is_quadratic):
-            return NOT_CONVERGED  # R's gaussian alone does not look at this point
+        elif counts[PASSES] > counts[MOST_PASSES] and plan.is_quadratic and plan.screens:
+            return NOT_CONVERGED
         size = _sweep(columns, penalty, plan, model, state, order, lam, first, mass)
         counts[PASSES] += 1 if plan.is_quadratic else plan.width
         if counts[ACTIVE_COUNT] > plan.most_active:

@@ -14,6 +14,7 @@ from pyrglm.schedule.screening import admit, measure, score, violation
 from pyrglm.schedule.state import (
     ACTIVE_COUNT,
     MOST_PASSES,
+    PASSES,
     RECORDED,
     SOLVED,
     STRONG_COUNT,
@@ -120,10 +121,11 @@ def _newton(
     iterate: Iterate,
     lam: float,
 ) -> int:
-    while True:
+    while state.counts[PASSES] <= state.counts[MOST_PASSES]:
         verdict, change = newton_cycle(columns, penalty, plan, model, state, iterate, lam)
         if verdict != GOES_ON or not change >= plan.outer_threshold:
             return verdict
+    return NOT_CONVERGED
 
 
 @kernel

@@ -10,7 +10,7 @@ import pyrglm
 from pyrglm.progress import Progress
 from pyrglm.schedule import path as schedule_path
 from pyrglm.warn import ConvergenceWarning
-from tests.engine.problems import problem, response
+from tests.engine.problems import response
 
 MODELS = {
     "gaussian": {},
@@ -154,11 +154,13 @@ def test_running_out_of_passes_keeps_the_path_so_far(model):
     np.testing.assert_array_equal(beta_of(cut), whole[:, : len(cut.lambda_)])
 
 
-def test_a_refit_that_runs_out_of_passes_is_the_optimum():
-    x, y = problem("gaussian", 60, 6, "equicorrelated")
-    fit = as_r(x, y, alpha=0, lambda_=1e3, maxit=8, relax=True)
-    least_squares = np.linalg.lstsq(np.column_stack([np.ones(60), x]), y, rcond=None)[0]
-    np.testing.assert_allclose(beta_of(fit.relaxed)[:, 0], least_squares[1:], atol=1e-6)
+@pytest.mark.parametrize("model", ["gaussian", "multinomial"])
+def test_a_refit_that_runs_out_of_passes_is_empty_as_in_r(model):
+    x, y, options = data(model)
+    with pytest.warns(ConvergenceWarning, match="relaxed path"):
+        fit = as_r(x, y, **(options | {"alpha": 0, "lambda_": 1e3, "maxit": 12, "relax": True}))
+    assert beta_of(fit).any()
+    assert not beta_of(fit.relaxed).any()
 
 
 def test_cox_without_a_penalty_may_rest_at_a_limit():

@@ -87,9 +87,13 @@ def _refit_all(
 
 
 def _refit_as_r(problem: GlmnetProblem, advance: Advance) -> GlmnetPath:
-    """Where R runs out of passes it leaves an empty model, so the optimum stands in."""
+    """Where R runs out of passes, it warns and leaves a model of zeros."""
     fit = solve_path(problem, advance)
-    return fit if len(fit.lambda_) else solve_path(replace(problem, r_steps=None), advance)
+    if len(fit.lambda_):
+        return fit
+    a0 = np.zeros((*fit.a0.shape[:-1], 1))
+    beta = csc_array((problem.x.shape[1], a0.size))
+    return replace(fit, a0=a0, beta=beta, dev_ratio=np.zeros(1), kkt=np.full(1, np.inf))
 
 
 def _refit_each(problem: GlmnetProblem, supports: Bools, advance: Advance) -> GlmnetPath:
