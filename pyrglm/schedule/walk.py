@@ -70,7 +70,7 @@ def walk(
         score(columns, model, state, together)
         measure(columns, model, state.strong[: counts[STRONG_COUNT]], weights, mass, share)
     if counts[SOLVED] == 0 and trail.scales_first:
-        find_lambda_max(trail, state.pulls)
+        _find_lambda_max(trail, state.pulls)
     for k in range(counts[RECORDED], len(lambdas)):
         is_infinite = k == 0 and trail.infinity > 0
         lam = trail.infinity if is_infinite else lambdas[k]
@@ -97,7 +97,7 @@ def walk(
         if verdict == GOES_ON and counts[ACTIVE_COUNT] * responses > solutions.shape[1]:
             return GOES_ON
         if is_infinite and not trail.scales_first:
-            find_lambda_max(trail, state.pulls)
+            _find_lambda_max(trail, state.pulls)
         trail.violations[k] = violation(penalty, plan, model, state, lambdas[k], trail.units)
         value = trail.values[0] - model.gain[0] if plan.is_quadratic else iterate.likelihood.loss()
         if verdict != GOES_ON or not math.isfinite(value):
@@ -128,8 +128,8 @@ def _newton(
     return NOT_CONVERGED
 
 
-@kernel
-def find_lambda_max(trail: Trail, pulls: Floats) -> None:
+@inner
+def _find_lambda_max(trail: Trail, pulls: Floats) -> None:
     """Note the largest pull over strength. A generated path's lambdas are multiplied by it."""
     top = 0.0
     for j in range(len(pulls)):
@@ -139,6 +139,11 @@ def find_lambda_max(trail: Trail, pulls: Floats) -> None:
     if trail.infinity > 0:
         for k in range(len(trail.lambdas)):
             put(trail.lambdas, k, top * get(trail.lambdas, k))
+
+
+@kernel
+def find_lambda_max(trail: Trail, pulls: Floats) -> None:
+    _find_lambda_max(trail, pulls)
 
 
 @kernel
