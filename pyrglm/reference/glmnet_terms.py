@@ -1,56 +1,102 @@
 """glmnet's conventions: from its raw arguments to the terms of its objective."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from scipy import sparse
+from scipy.optimize import root
 
 from pyrglm.arrays import Bools, Floats
-from pyrglm.reference.losses import LOSSES, Loss
+from pyrglm.reference.losses import Loss
+from pyrglm.reference.responses import read_response
 
 
 @dataclass(frozen=True)
 class GlmnetTerms:
-    """The problem in b = scale * beta[kept] and a = a0 + centre @ beta[kept]."""
+    """The problem in b = scale * beta[kept] / y_scale and a = (a0 + centre @ beta[kept]) / y_scale.
+
+    For K classes or responses and k solutions, a is (K, k), b is (kept, K, k) and eta is (n, K, k).
+    """
 
     loss: Loss
     z: Any  # the kept columns, centred and scaled
-    y: Floats
     weights: Floats  # summing to 1
-    offset: Floats
+    offset: Floats  # (n, K)
+    y_scale: Floats  # (K,)
     intercept: bool
+    grouped: bool
     alpha: float
     ridge_divisor: float
     kept: Bools  # neither excluded nor constant
     centre: Floats
     scale: Floats
     factor: Floats
-    lower: Floats
+    lower: Floats  # (kept, K)
     upper: Floats
 
-    def standardised(self, a0: Any, beta: Any) -> tuple[Floats, Floats]:
-        beta = as_dense(beta)[self.kept]
-        return np.asarray(a0, float) + self.centre @ beta, self.scale[:, None] * beta
-
-    def eta(self, a: Floats, b: Floats) -> Floats:
-        return a + self.z @ b + self.offset[:, None]
+    def standardised(self, path: Any) -> tuple[Floats, Floats]:
+        beta = coefficients(path)[self.kept]
+        a0 = getattr(path, "a0", None)
+        a = np.tensordot(self.centre, beta, 1) + (0.0 if a0 is None else as_dense(a0))
+        return a / self.y_scale[:, None], self.scale[:, None, None] * beta / self.y_scale[:, None]
 
     def on_scale_of_x(self, a: Floats, b: Floats) -> tuple[Floats, Floats]:
-        beta = np.zeros((len(self.kept), len(a)))
-        beta[self.kept] = b / self.scale[:, None]
-        return a - self.centre @ beta[self.kept], beta
+        beta = np.zeros((len(self.kept), *a.shape))
+        beta[self.kept] = b * self.y_scale[:, None] / self.scale[:, None, None]
+        return a * self.y_scale[:, None] - np.tensordot(self.centre, beta[self.kept], 1), beta
+
+    def eta(self, a: Floats, b: Floats) -> Floats:
+        return a + _times(self.z, b) + self.offset[..., None]
+
+    def loss_slopes(self, eta: Floats) -> tuple[Floats, Floats]:
+        """The loss's derivatives in the intercepts and in the centred columns."""
+        by_row = self.loss.slopes(eta)
+        total = by_row.sum(axis=0)
+        by_row -= self.intercept * self.weights[:, None, None] * total
+        return total, _times(self.z.T, by_row)
+
+    def row_sizes(self, values: Floats) -> Floats:
+        """The penalty's dual norm over the classes or responses."""
+        return np.linalg.norm(values, 2 if self.grouped else np.inf, axis=1)
+
+    def lambda_max(self) -> float:
+        """The top of the grid, from the fit of the unpenalised terms alone, without limits."""
+        free, (n, k) = self.factor == 0, self.offset.shape
+        columns = np.column_stack([as_dense(self.z[:, free]), np.ones((n, int(self.intercept)))])
+
+        def eta(c: Floats) -> Floats:
+            return (columns @ c.reshape(columns.shape[1], k) + self.offset)[..., None]
+
+        null_fit = np.zeros((columns.shape[1], k))
+        null_fit[free.sum() :] = self.loss.start
+        if null_fit.size:
+            null_fit = root(
+                lambda c: _times(columns.T, self.loss.slopes(eta(c))).ravel(),
+                null_fit.ravel(),
+                method="lm",
+            ).x
+        sizes = self.row_sizes(self.loss_slopes(eta(null_fit))[1])[:, 0]
+        return np.max(sizes[~free] / self.factor[~free]) / max(self.alpha, 1e-3)
 
 
 def as_dense(values: Any) -> Floats:
     return np.asarray(values.toarray() if hasattr(values, "toarray") else values, float)
 
 
+def coefficients(path: Any) -> Floats:
+    """A result's `beta` as (p, K, k), whether it is one matrix or a dict, list or stack of them."""
+    beta = list(path.beta.values()) if isinstance(path.beta, Mapping) else path.beta
+    if getattr(beta, "ndim", 3) == 2:
+        beta = [beta]
+    return np.stack([as_dense(each) for each in beta], axis=1)
+
+
 def glmnet_terms(
     x: Any,
     y: Any,
-    family: str = "gaussian",
+    family: Any = "gaussian",
     weights: Any = None,
     offset: Any = None,
     alpha: float = 1.0,
@@ -60,19 +106,20 @@ def glmnet_terms(
     penalty_factor: Any = 1.0,
     lower_limits: Any = -np.inf,
     upper_limits: Any = np.inf,
+    standardize_response: bool = False,
+    type_multinomial: str = "ungrouped",
+    cox_ties: str = "breslow",
 ) -> GlmnetTerms:
-    if family not in LOSSES:
-        raise ValueError(f"family must be one of {', '.join(LOSSES)}, not {family!r}")
     names = list(getattr(x, "columns", ()))
     is_sparse = sparse.issparse(x)
     x = sparse.csc_array(x, dtype=float) if is_sparse else np.asarray(x, float)
     n, p = x.shape
     weights = np.ones(n) if weights is None else np.asarray(weights, float)
-    offset = np.zeros(n) if offset is None else np.asarray(offset, float)
     if callable(exclude):
         exclude = exclude(x, y, weights)
-    y, totals = _binomial_shares(y) if family == "binomial" else (np.asarray(y, float).ravel(), 1)
-    weights = weights * totals / np.sum(weights * totals)
+    intercept = intercept and family != "cox"
+    response = read_response(y, family, weights, offset, standardize_response, cox_ties)
+    weights = response.weights
 
     factor = np.maximum(np.broadcast_to(np.asarray(penalty_factor, float), p), 0)
     excluded = np.isinf(factor)
@@ -90,37 +137,36 @@ def glmnet_terms(
         x = x - centre
     scale = np.sqrt(variance) if standardize else np.ones_like(mean)
 
-    residual = y - offset - intercept * (weights @ (y - offset))
+    ridge_divisor = 1.0
+    if family == "gaussian":
+        residual = np.asarray(y, float).ravel() - response.offset[:, 0]
+        ridge_divisor = np.sqrt(weights @ (residual - intercept * (weights @ residual)) ** 2)
+    lower, upper = (
+        np.outer(np.broadcast_to(limits, p)[kept] * scale, 1 / response.scale)
+        for limits in (lower_limits, upper_limits)
+    )
     return GlmnetTerms(
-        loss=LOSSES[family],
+        loss=response.loss,
         z=x @ sparse.diags_array(1 / scale),
-        y=y,
         weights=weights,
-        offset=offset,
+        offset=response.offset,
+        y_scale=response.scale,
         intercept=intercept,
+        grouped=family == "mgaussian" or (family, type_multinomial) == ("multinomial", "grouped"),
         alpha=min(alpha, 1.0),
-        ridge_divisor=np.sqrt(weights @ residual**2) if family == "gaussian" else 1.0,
+        ridge_divisor=ridge_divisor,
         kept=kept,
         centre=centre,
         scale=scale,
         factor=(factor * p / factor.sum())[kept],
-        lower=np.broadcast_to(lower_limits, p)[kept] * scale,
-        upper=np.broadcast_to(upper_limits, p)[kept] * scale,
+        lower=lower,
+        upper=upper,
     )
 
 
-def _binomial_shares(y: Any) -> tuple[Floats, Any]:
-    """The share of the second class in each row, and the row's total count."""
-    if np.ndim(y) == 2 and np.shape(y)[1] == 2:
-        counts = np.asarray(y, float)
-        totals = counts.sum(axis=1)
-        return counts[:, 1] / np.where(totals > 0, totals, 1), totals
-    labels = np.asarray(y).ravel()
-    if isinstance(getattr(y, "dtype", None), pd.CategoricalDtype):
-        second = pd.Categorical(y).remove_unused_categories().categories[1]
-    else:
-        second = max(labels, key=lambda label: label.lower() if isinstance(label, str) else label)
-    return (labels == second).astype(float), 1
+def _times(matrix: Any, stack: Floats) -> Floats:
+    _, k, solutions = stack.shape
+    return (matrix @ stack.reshape(-1, k * solutions)).reshape(-1, k, solutions)
 
 
 def _varies(x: Any) -> Bools:

@@ -24,7 +24,8 @@ _CLARABEL = {
 class ReferencePath:
     """Solutions on the scale of x: `a0` is (k,) and `beta` is (p, k), for the k of `lambda_`.
 
-    Zeros are tiny rather than exact.
+    With K classes or responses they are (K, k) and (K, p, k). Cox's `a0` is 0. Zeros are tiny
+    rather than exact.
     """
 
     lambda_: Floats

@@ -17,7 +17,7 @@ ROOT = Path(__file__).parents[2]
 MODULES = [
     ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts).removesuffix(".__init__")
     for path in sorted(PACKAGE.rglob("*.py"))
-    if ">>>" in path.read_text(encoding="utf-8") and path.parent.name != "reference"
+    if ">>>" in path.read_text(encoding="utf-8")
 ]
 PAGES = [
     path
