@@ -63,6 +63,22 @@ def from_r(value: Any) -> Any:
     return _array_from_r(value)
 
 
+def frame_to_r(frame: pd.DataFrame) -> Any:
+    """A data frame in R, with missing values as NA. `to_r` would make it a matrix."""
+    replace = exported("base", "is.na<-")
+    columns = {
+        name: replace(to_r(column), value=to_r(column.isna())) for name, column in frame.items()
+    }
+    return exported("base", "list2DF")(to_r(columns))
+
+
+def labelled(matrix: Any) -> pd.DataFrame:
+    """R's matrix or two-way table, dense or sparse, with its row and column names."""
+    names = (from_r(exported("base", side)(matrix)) for side in ("rownames", "colnames"))
+    values = from_r(matrix)
+    return pd.DataFrame(values.toarray() if sparse.issparse(values) else values, *names)
+
+
 def _array_to_r(array: np.ndarray) -> Any:
     r = robjects()
     flat = array.ravel(order="F")
@@ -80,7 +96,7 @@ def _array_to_r(array: np.ndarray) -> Any:
 
 def _array_from_r(vector: Any) -> np.ndarray:
     r = robjects()
-    if isinstance(vector, r.StrVector):
+    if isinstance(vector, r.StrVector) or not len(vector):
         flat = np.array(list(vector))
     else:
         flat = np.array(vector.memoryview()).ravel(order="F")

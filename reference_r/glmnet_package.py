@@ -9,10 +9,10 @@ from reference_r.results import RResult
 from reference_r.session import call, package_version, r_arguments, run
 
 # Pass `**CONVERGED` to run R until it stops moving; its error falls as the root of `thresh`.
-CONVERGED = MappingProxyType({"thresh": 1e-22, "maxit": 10**9})
+CONVERGED = MappingProxyType({"thresh": 1e-22, "maxit": 10**9, "epsnr": 1e-15, "mxitnr": 100})
 
 _PATH_CONTROLS = ("fdev", "devmax", "mnlam", "eps", "epsnr", "mxitnr")
-_FIT_CONTROLS = ("thresh", "maxit", "dfmax", "pmax")
+_FIT_CONTROLS = ("thresh", "maxit", "dfmax", "pmax", "epsnr", "mxitnr")
 
 
 def glmnet(x: Any, y: Any, **options: Any) -> RResult:
@@ -35,6 +35,16 @@ def cv_glmnet(x: Any, y: Any, seed: int | None = None, **options: Any) -> RResul
     if seed is not None:
         call("base", "set.seed", seed)
     return _fit("cv.glmnet", x, y, options)
+
+
+def relax_glmnet(fit: RResult, x: Any, y: Any, **options: Any) -> RResult:
+    """Return R's `relax.glmnet(fit, x, y, ...)`. R wants the fit's options again."""
+    return _fit("relax.glmnet", x, y, {"fit": fit.r_object, **options})
+
+
+def big_glm(x: Any, y: Any, **options: Any) -> RResult:
+    """Return R's `bigGlm(x, y, ...)`, with options as for `glmnet`."""
+    return _fit("bigGlm", x, y, options)
 
 
 def _fit(function: str, x: Any, y: Any, options: dict[str, Any]) -> RResult:

@@ -5,7 +5,7 @@ from typing import Any
 
 from reference_r.conversion import from_r, r_name
 from reference_r.runtime import defined
-from reference_r.session import call
+from reference_r.session import call, r_arguments, run
 
 # The stored call holds the data itself, which would be printed in full.
 _PRINTED = "function(fit) { fit$call <- NULL; capture.output(print(fit)) }"
@@ -55,3 +55,11 @@ class RResult:
 
     def __str__(self) -> str:
         return "\n".join(defined(_PRINTED)(self.r_object))
+
+
+def model(package: str, name: str, /, *positional: Any, **named: Any) -> RResult:
+    """Return the model that `package::name(...)` fits, left in R.
+
+    >>> model("lars", "lars", x, y).coef(s=4, mode="lambda")
+    """
+    return RResult(*run(package, name, positional, r_arguments(named)))

@@ -1,6 +1,6 @@
 """Calls to any exported R function."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from reference_r.conversion import from_r, r_name, to_r
@@ -17,6 +17,11 @@ _RUN = """function(f, positional, named) {
     value <- withCallingHandlers(do.call(f, arguments, quote = TRUE), warning = note)
     end <- Sys.time()
     list(value, warnings, as.numeric(end) - as.numeric(start))
+}"""
+_SIGNATURES = """function(package) {
+    space <- asNamespace(package)
+    names <- sort(union(getNamespaceExports(space), getNamespaceInfo(space, "S3methods")[, 3]))
+    sapply(names, function(name) formalArgs(get(name, space)), simplify = FALSE)
 }"""
 
 
@@ -51,6 +56,26 @@ def call(package: str, name: str, /, *positional: Any, **named: Any) -> Any:
     array([2.])
     """
     return from_r(run(package, name, positional, r_arguments(named)).value)
+
+
+def fails(function: Callable[[], Any]) -> bool:
+    """Whether R stops with an error during `function()`. The message is not shown."""
+    from rpy2.rinterface_lib.embedded import RRuntimeError
+
+    before = run("base", "options", (), {"show.error.messages": False}).value
+    try:
+        function()
+    except RRuntimeError:
+        return True
+    finally:
+        run("base", "options", [before], {})
+    return False
+
+
+def signatures(package: str) -> dict[str, list[str]]:
+    """The argument names of each function that `package` exports and each method it registers."""
+    found = from_r(defined(_SIGNATURES)(package))
+    return {name: list(arguments) for name, arguments in found.items()}
 
 
 def package_version(package: str) -> str:
