@@ -6,6 +6,7 @@ import numpy as np
 from scipy import sparse
 from scipy.special import expit
 
+from pyrglm import Surv, surv
 from pyrglm.arrays import Floats
 
 FAMILIES = ("gaussian", "binomial", "poisson")
@@ -35,17 +36,57 @@ def scattered(rng: np.random.Generator, n: int, p: int, density: float = 0.25) -
     return x
 
 
-def response(rng: np.random.Generator, x: Any, family: str, signals: int = 10) -> Floats:
-    """Draw y from a model with `signals` effects of alternating sign, at random columns."""
-    n, p = x.shape
+def signal(rng: np.random.Generator, x: Any, signals: int = 10, responses: int = 1) -> Floats:
+    """Standardised predictors (n, responses), from effects of mixed sign at the same columns."""
+    p = x.shape[1]
     signals = min(signals, p)
-    beta = np.zeros(p)
-    sizes = rng.uniform(0.5, 1.5, signals) * (-1.0) ** np.arange(signals)
+    beta = np.zeros((p, responses))
+    sizes = rng.uniform(0.5, 1.5, (signals, responses)) * (-1.0) ** np.arange(signals)[:, None]
+    if responses > 1:
+        sizes = rng.permuted(sizes, axis=0)
     beta[rng.choice(p, signals, replace=False)] = sizes
     eta = x @ beta
-    eta = (eta - eta.mean()) / eta.std()
+    return (eta - eta.mean(axis=0)) / eta.std(axis=0)
+
+
+def response(
+    rng: np.random.Generator, x: Any, family: str, signals: int = 10, responses: int = 3
+) -> Floats:
+    """Draw y from a named family, or from "gamma", "negative binomial" or "tweedie"."""
+    n = x.shape[0]
+    if family == "multinomial":
+        return np.argmax(signal(rng, x, signals, responses) + rng.gumbel(size=(n, responses)), 1)
+    if family == "mgaussian":
+        noisy = 1 + 2 * signal(rng, x, signals, responses) + rng.standard_normal((n, responses))
+        return noisy * np.linspace(1, 2, responses)
+    eta = signal(rng, x, signals)[:, 0]
     if family == "gaussian":
         return 1 + 2 * eta + rng.standard_normal(n)
     if family == "binomial":
         return rng.binomial(1, expit(1.5 * eta)).astype(float)
-    return rng.poisson(np.exp(0.5 + 0.6 * eta)).astype(float)
+    mean = np.exp(0.5 + 0.6 * eta)
+    draw = {
+        "poisson": lambda: rng.poisson(mean),
+        "gamma": lambda: rng.gamma(5, mean / 5),
+        "negative binomial": lambda: rng.poisson(rng.gamma(3, mean / 3)),
+        "tweedie": lambda: rng.gamma(2 * rng.poisson(mean), 0.5),
+    }[family]
+    return draw().astype(float)
+
+
+def survival(
+    rng: np.random.Generator,
+    x: Any,
+    signals: int = 10,
+    tied: bool = False,
+    late_entry: bool = False,
+    strata: int = 0,
+) -> Surv:
+    """Times with proportional hazards, three in ten censored. Tied times are whole numbers."""
+    n = x.shape[0]
+    rounded = np.ceil if tied else np.asarray
+    time = rounded(8 * rng.exponential(np.exp(-0.8 * signal(rng, x, signals)[:, 0])))
+    event = rng.random(n) < 0.7
+    start = rounded(rng.uniform(0, 4, n))
+    times = (start, start + time) if late_entry else (time,)
+    return surv(*times, event, strata=rng.integers(1, strata + 1, n) if strata else None)

@@ -1,9 +1,12 @@
 """The native solver against cvxpy, on a quick part of the parity table."""
 
 import pytest
+from numpy.testing import assert_allclose
 
 import pyrglm
-from validation.parity.glmnet_comparisons import against_cvxpy, optimality
+from pyrglm import reference
+from validation.parity.glmnet_comparisons import Path, against_cvxpy, optimality
+from validation.parity.glmnet_family_problems import modelled
 from validation.parity.glmnet_problems import simulated, with_repeated_columns
 from validation.simulation import FAMILIES
 
@@ -36,3 +39,29 @@ def test_native_path_is_the_cvxpy_optimum(family, row):
 @pytest.mark.parametrize("family", FAMILIES)
 def test_repeated_columns_reach_the_cvxpy_objective(family):
     assert failures(with_repeated_columns(family)) == []
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        ("multinomial of four", "small", "weights", "offset"),
+        ("grouped counts", "small", "alpha 0.5", "factors 0 and inf"),
+        ("mgaussian scaled", "small", "limits", "weights"),
+        ("cox", "small", "zero weights"),
+        ("cox start-stop strata efron", "small", "alpha 0.5", "weights", "offset"),
+        ("gamma inverse", "small", "weights"),
+        ("tweedie", "small", "alpha 0.5", "offset"),
+    ],
+    ids=", ".join,
+)
+def test_other_families_reach_the_cvxpy_optimum(row):
+    assert failures(modelled(*row, "short grid")) == []
+
+
+@pytest.mark.parametrize("model", ["mgaussian", "cox efron"])
+def test_relaxed_refits_are_the_cvxpy_optimum(model):
+    problem = modelled(model, "small", "weights", nlambda=3, lambda_min_ratio=0.4)
+    data, options = (problem.x, problem.y), problem.objective_options
+    fit = pyrglm.glmnet(*data, relax=True, **problem.options)
+    exact = reference.relaxed(fit, *data, **options)
+    assert_allclose(Path.of(fit.relaxed).beta, exact.beta, atol=1e-5 * abs(exact.beta).max())

@@ -13,6 +13,8 @@ from scipy import sparse
 
 import pyrglm
 from pyrglm import reference
+from pyrglm.reference.glmnet_terms import glmnet_terms
+from validation.parity.glmnet_family_problems import BEYOND_CVXPY, MODELS, modelled
 from validation.parity.glmnet_problems import simulated
 from validation.simulation import FAMILIES
 
@@ -71,6 +73,58 @@ def test_a_broken_constraint_is_infinitely_far_from_optimal(constraint):
     free = reference.glmnet(problem.x, problem.y, lambda_=0.01)
     free = replace(free, beta=sparse.csc_array(free.beta))
     assert reference.glmnet_kkt(free, problem.x, problem.y, **constraint) == np.inf
+
+
+@pytest.mark.parametrize("model", [name for name in MODELS if name not in BEYOND_CVXPY])
+def test_each_statement_agrees_with_both_judges(model):
+    problem = modelled(model, "small", "weights", "alpha 0.5")
+    data, options = (problem.x, problem.y), problem.objective_options
+    top = glmnet_terms(*data, **options).lambda_max()
+    exact = reference.glmnet(*data, lambda_=0.2 * top, **options)
+    near = replace(exact, beta=1.001 * exact.beta)
+    assert reference.glmnet_objective(near, *data, **options) > reference.glmnet_objective(
+        exact, *data, **options
+    )
+    exact.beta[abs(exact.beta) < 1e-7 * abs(exact.beta).max()] = 0
+    assert reference.glmnet_kkt(exact, *data, **options) < 1e-5
+    assert reference.glmnet_kkt(replace(exact, beta=1.001 * exact.beta), *data, **options) > 1e-4
+
+
+@pytest.mark.parametrize("model", MODELS)
+def test_slopes_are_the_derivatives_of_the_values(model):
+    problem = modelled(model, "small", "zero weights")
+    terms = glmnet_terms(problem.x, problem.y, **problem.objective_options)
+    wobble, direction = np.random.default_rng(0).normal(size=(2, *terms.offset.shape, 1))
+    eta = terms.loss.start * (1 + wobble / 10) if terms.loss.start else wobble
+    rise = terms.loss.values(eta + 1e-7 * direction) - terms.loss.values(eta - 1e-7 * direction)
+    assert_allclose(np.vdot(terms.loss.slopes(eta), direction), rise / 2e-7, rtol=1e-5)
+
+
+@pytest.mark.parametrize(("ties", "risk_sets"), [("breslow", [3, 3, 2]), ("efron", [3, 2, 2])])
+def test_partial_likelihood_counts_the_rows_at_risk(ties, risk_sets):
+    """Two tied events among three rows; then one event, beside a row that entered at the tie."""
+    y = pyrglm.surv([0, 0, 0, 1, 0], [1, 1, 2, 3, 9], [1, 1, 1, 0, 0], strata=[1, 1, 1, 1, 2])
+    empty = reference.ReferencePath(np.ones(1), np.zeros(1), np.zeros((1, 1)))
+    value = reference.glmnet_objective(empty, np.arange(5.0)[:, None], y, "cox", cox_ties=ties)
+    assert_allclose(value, np.log(np.divide(risk_sets, 5)).sum() / 5)
+
+
+def test_a_family_that_cvxpy_cannot_state_is_refused():
+    problem = modelled("probit", "small")
+    with pytest.raises(ValueError, match=r"cannot state .*probit"):
+        reference.glmnet(problem.x, problem.y, problem.family, lambda_=0.1)
+    own = pyrglm.families.Family("own", "log", np.square, lambda y, mu, wt: wt * (y - mu) ** 2)
+    with pytest.raises(ValueError, match="no statement"):
+        reference.glmnet(problem.x, problem.y, own, lambda_=0.1)
+
+
+def test_a_refit_must_be_unpenalised_and_keep_to_its_active_set():
+    problem = simulated("gaussian", "tall")
+    data = (problem.x, problem.y)
+    fit = pyrglm.glmnet(*data, lambda_=0.5)
+    assert reference.relaxed_kkt(fit, reference.relaxed(fit, *data), *data) < 1e-6
+    assert 1 < reference.relaxed_kkt(fit, fit, *data) < np.inf
+    assert reference.relaxed_kkt(fit, pyrglm.glmnet(*data, lambda_=0), *data) == np.inf
 
 
 def imported_modules(folder):

@@ -9,16 +9,37 @@ from threadpoolctl import threadpool_limits
 import reference_r
 from validation.parity import (
     glmnet_cv,
+    glmnet_exports,
+    glmnet_families,
+    glmnet_family_faults,
+    glmnet_helpers,
     glmnet_methods,
     glmnet_paths,
     glmnet_r_faults,
+    glmnet_relax,
     r_bridge,
     random_numbers,
+    vignette_cox,
+    vignette_families,
+    vignette_introduction,
+    vignette_relax,
 )
 from validation.parity.report import run_cases
 
 # A new model adds a module here, with a function `cases`.
 SUITES = (r_bridge, random_numbers, glmnet_paths, glmnet_methods, glmnet_cv, glmnet_r_faults)
+# glmnet 4.1 has another Cox solver, which does not converge, and other arguments.
+GLMNET_5_SUITES = (
+    glmnet_families,
+    glmnet_relax,
+    glmnet_helpers,
+    glmnet_family_faults,
+    glmnet_exports,
+    vignette_introduction,
+    vignette_cox,
+    vignette_relax,
+    vignette_families,
+)
 
 
 def main() -> int:
@@ -31,7 +52,8 @@ def main() -> int:
     print(f"R {reference_r.r_version()}, glmnet {version}\n")
     if arguments.glmnet not in (None, version):
         parser.error(f"expected glmnet {arguments.glmnet}")
-    cases = [case for suite in SUITES for case in suite.cases()]
+    suites = SUITES if version.startswith("4.") else SUITES + GLMNET_5_SUITES
+    cases = [case for suite in suites for case in suite.cases()]
     chosen = [case for case in cases if re.search(arguments.pattern, case.name)]
     with threadpool_limits(1):  # the problems are small, and threads only slow them
         return 0 if run_cases(chosen) else 1

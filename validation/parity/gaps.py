@@ -1,6 +1,6 @@
 """Measured differences between pyrglm's values and the expected ones."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -24,7 +24,17 @@ class Case(NamedTuple):
     measure: Callable[[], Iterable[Gap]]
 
 
+def case(name: str, measure: Callable[..., Iterable[Gap]], make: Any, **arguments: Any) -> Case:
+    """Measure the problem that `make` returns, which is drawn or loaded only if the case runs."""
+    return Case(name, lambda: measure(make(), **arguments))
+
+
 def dense(values: Any) -> np.ndarray:
+    """An array; matrices by class or response are stacked along a first axis."""
+    if isinstance(values, Mapping):
+        values = list(values.values())
+    if isinstance(values, list) and any(map(sparse.issparse, values)):
+        values = [each.toarray() for each in values]
     return np.asarray(values.toarray() if sparse.issparse(values) else values)
 
 

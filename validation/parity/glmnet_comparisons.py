@@ -18,37 +18,46 @@ _NEARLY_EMPTY = 1e-3
 
 @dataclass(frozen=True)
 class Path:
-    """The numbers of a fit from either language, with beta dense."""
+    """The numbers of a fit from either language, with beta dense: (p, k) or (K, p, k)."""
 
     lambda_: Floats
     a0: Floats
     beta: Floats
     dev_ratio: Floats
     nulldev: float
+    jerr: int  # -k if the solver ran out of passes at lambda k
+    warnings: tuple[str, ...]
 
     @classmethod
     def of(cls, fit: Any, steps: Any = slice(None)) -> "Path":
-        fields = (fit.lambda_, fit.a0, fit.beta, fit.dev_ratio)
-        return cls(*(dense(field)[..., steps] for field in fields), np.ravel(fit.nulldev)[0])
+        a0 = np.zeros(len(fit.lambda_)) if getattr(fit, "a0", None) is None else fit.a0
+        fields = (fit.lambda_, a0, fit.beta, fit.dev_ratio)
+        scalars = (np.ravel(field)[0] for field in (fit.nulldev, fit.jerr))
+        warnings = getattr(fit, "warnings", ())
+        return cls(*(dense(field)[..., steps] for field in fields), *scalars, warnings)
 
     @property
     def nonzero(self) -> np.ndarray:
         return abs(self.beta) > 1e-12 * max(abs(self.beta).max(), _NEARLY_EMPTY)
 
+    @property
+    def active(self) -> np.ndarray:
+        """The columns that any class or response uses, (p, k)."""
+        return self.nonzero.reshape(-1, *self.beta.shape[-2:]).any(axis=0)
+
 
 def optimality(fit: Any, problem: Problem) -> Iterator[Gap]:
-    data = {
-        name: problem.options[name] for name in ("weights", "offset") if name in problem.options
-    }
-    verified = fit.verify(problem.x, problem.y, **data)["kkt"].to_numpy()
+    verified = fit.verify(**problem.data)["kkt"].to_numpy()
     yield close(Tolerance.VERIFY, "verify", verified, np.zeros(len(fit.lambda_)), scale=1)
     kkt = reference.glmnet_kkt(fit, problem.x, problem.y, **problem.objective_options)
     yield Gap(Tolerance.KKT, "optimality conditions", kkt.max())
 
 
-def against_cvxpy(fit: Any, problem: Problem, points: int = 3) -> Iterator[Gap]:
-    """Compare at `points` lambdas spread over the path, the last among them."""
-    last = len(fit.lambda_) - 1
+def against_cvxpy(fit: Any, problem: Problem) -> Iterator[Gap]:
+    """Compare at lambdas spread over the path, the last among them."""
+    last, points = len(fit.lambda_) - 1, problem.cvxpy_points
+    if not points:
+        return
     ours = Path.of(fit, np.unique(np.linspace(0, last, points + 1)[1:].astype(int)))
     exact = reference.glmnet(
         problem.x, problem.y, lambda_=ours.lambda_, **problem.objective_options
@@ -65,7 +74,9 @@ def against_path(fit: Any, expected: Path, problem: Problem) -> Iterator[Gap]:
     yield close(Tolerance.DEV_RATIO, "dev_ratio", ours.dev_ratio, expected.dev_ratio, scale=1)
     yield from _solutions(ours, expected, problem, Tolerance.COEFFICIENTS_R, "R")
     if problem.unique:
-        yield same("df", fit.df[shared], expected.nonzero.sum(axis=0), Tolerance.DF)
+        yield same("df", fit.df[shared], expected.active.sum(axis=0), Tolerance.DF)
+        if expected.beta.ndim == 3:
+            yield same("dfmat", dense(fit.dfmat)[:, shared], expected.nonzero.sum(1), Tolerance.DF)
 
 
 def _solutions(
@@ -79,8 +90,13 @@ def _solutions(
     )
     excess = np.max(our_value - their_value) / abs(their_value).max()
     yield Gap(Tolerance.OBJECTIVE, f"objective against {source}", excess)
-    if not problem.unique:
-        return
+    if problem.unique:
+        yield from coefficients(ours, theirs, problem, tolerance, source)
+
+
+def coefficients(
+    ours: Path, theirs: Any, problem: Problem, tolerance: Tolerance, source: str
+) -> Iterator[Gap]:
     spread = dense(problem.x).std(axis=0)[:, None]
     largest = max(abs(spread * theirs.beta).max(), _NEARLY_EMPTY)
     largest_raw = max(abs(theirs.beta).max(), _NEARLY_EMPTY)

@@ -2,16 +2,17 @@
 
 import re
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
 import numpy as np
 
 import pyrglm
-from validation.parity.gaps import Case, Gap, close, same
-from validation.parity.glmnet_paths import converged_r
+from validation.parity.gaps import Case, Gap, case, close, dense, same
+from validation.parity.glmnet_paths import converged_r, on_one_grid
 from validation.parity.glmnet_problems import Problem, simulated
+from validation.parity.in_r import for_r
 from validation.parity.real_data import REAL_PROBLEMS
 from validation.parity.tolerances import Tolerance
 
@@ -22,7 +23,7 @@ _ROWS = (
     ("uneven scales", "factors", "unstandardised"),
     ("tall", "non-negative", "short grid"),
 )
-_REPEATED_FOR_EXACT = ("weights", "offset", "penalty_factor", "lower_limits", "upper_limits")
+_REPEATED_FOR_EXACT = ("penalty_factor", "lower_limits", "upper_limits")
 
 
 def cases() -> Iterator[Case]:
@@ -32,7 +33,7 @@ def cases() -> Iterator[Case]:
         for row in _ROWS
     }
     for name, make in (problems | REAL_PROBLEMS).items():
-        yield Case(f"methods: {name}", partial(_measure, make))
+        yield case(f"methods: {name}", compare_methods, make)
 
 
 def table_rows(result: Any, row_start: str) -> list[list[str]]:
@@ -40,24 +41,29 @@ def table_rows(result: Any, row_start: str) -> list[list[str]]:
     return [line.split() for line in str(result).splitlines() if re.match(row_start, line)]
 
 
-def _measure(make: Callable[[], Problem]) -> Iterator[Gap]:
-    problem = make()
+def new_rows(problem: Problem, rows: slice = slice(15)) -> dict[str, Any]:
+    """The arguments that predict some of the problem's own rows."""
+    new = {"newx": problem.x[rows]}
+    if "offset" in problem.options:
+        new["newoffset"] = problem.options["offset"][rows]
+    return new
+
+
+def compare_methods(problem: Problem) -> Iterator[Gap]:
+    problem = on_one_grid(problem)
     fit, r_fit = pyrglm.glmnet(problem.x, problem.y, **problem.options), converged_r(problem)
     path = r_fit.lambda_
     between = np.sqrt(path[:-1] * path[1:])[[-1, 1, len(path) // 3]]  # not in order
-    new = {"newx": problem.x[:15]}
-    if "offset" in problem.options:
-        new["newoffset"] = problem.options["offset"][:15]
+    new = new_rows(problem)
 
     choices = {"all": None, "one": between[0], "between": between, "outside": [9 * path[0], 0.0]}
     for name, s in choices.items():
         with warnings.catch_warnings(action="ignore" if name == "outside" else "error"):
             yield from _predictions(f"{name} s", fit, r_fit, problem, new, s=s)
 
-    data = {"x": problem.x, "y": problem.y}
+    refit, ours = {"s": between, "exact": True}, problem.data
+    data = for_r(**ours)
     data |= {key: problem.options[key] for key in _REPEATED_FOR_EXACT if key in problem.options}
-    refit = {"s": between, "exact": True}
-    ours = {key: data[key] for key in ("x", "y", "weights", "offset") if key in data}
     yield close(
         Tolerance.PREDICTION, "exact coef", fit.coef(**refit, **ours), r_fit.coef(**refit, **data)
     )
@@ -68,11 +74,22 @@ def _measure(make: Callable[[], Problem]) -> Iterator[Gap]:
         r_fit.predict(**new, **refit, **data),
     )
 
-    r_beta = r_fit.coef(s=between).toarray()[1:]  # the shape of R's "nonzero" varies by version
-    for columns, r_column in zip(fit.predict(type="nonzero", s=between), r_beta.T, strict=True):
-        yield same("nonzero", columns, np.flatnonzero(r_column))
+    yield from _nonzero(fit, r_fit, problem, between)
     yield close(Tolerance.DEV_RATIO, "deviance", fit.deviance(), r_fit.deviance(), r_fit.nulldev)
     yield from _printed(fit, r_fit)
+
+
+def _nonzero(fit: Any, r_fit: Any, problem: Problem, s: Any) -> Iterator[Gap]:
+    """From R's coefficients: its own "nonzero" varies by version, and can count the intercept."""
+    r_beta = dense(r_fit.coef(s=s))[..., -problem.x.shape[1] :, :]
+    ours = fit.predict(type="nonzero", s=s)
+    if problem.family == "multinomial" and problem.options.get("type_multinomial") != "grouped":
+        by_class = zip(ours.values(), r_beta, strict=True)
+    else:
+        by_class = [(ours, r_beta if r_beta.ndim == 2 else r_beta.any(axis=0))]
+    for lists, beta in by_class:
+        for columns, r_column in zip(lists, beta.T, strict=True):
+            yield same("nonzero", columns, np.flatnonzero(r_column))
 
 
 def _predictions(
@@ -88,6 +105,13 @@ def _predictions(
         clear = abs(r_fit.predict(**new, s=s)).squeeze() > 1e-14
         theirs = theirs.squeeze().astype(ours.dtype)
         yield same(f"predict class, {what}", ours[clear], theirs[clear])
+    if problem.family == "multinomial" and np.ndim(problem.y) == 1:
+        ours, theirs = (each.predict(**new, s=s, type="class") for each in (fit, r_fit))
+        second, first = np.sort(r_fit.predict(**new, s=s), axis=1).swapaxes(0, 1)[-2:]
+        clear = (first - second).squeeze() > 1e-14
+        yield same(
+            f"predict class, {what}", ours[clear], theirs.squeeze().astype(ours.dtype)[clear]
+        )
 
 
 def _printed(fit: Any, r_fit: Any) -> Iterator[Gap]:

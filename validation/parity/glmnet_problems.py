@@ -15,6 +15,7 @@ from validation.simulation import FAMILIES
 _OBJECTIVE_OPTIONS = (
     *("family", "weights", "offset", "alpha", "standardize", "intercept", "exclude"),
     *("penalty_factor", "lower_limits", "upper_limits"),
+    *("standardize_response", "type_multinomial", "cox_ties"),
 )
 
 
@@ -26,6 +27,17 @@ class Problem:
     y: Any
     options: dict[str, Any]
     unique: bool = True  # whether only one set of coefficients is optimal
+    cvxpy_points: int = 3  # the number of lambdas at which cvxpy solves it too
+
+    @property
+    def family(self) -> Any:
+        return self.options.get("family", "gaussian")
+
+    @property
+    def data(self) -> dict[str, Any]:
+        """What a fit's methods take to see the data again."""
+        given = {name: self.options[name] for name in ("weights", "offset") if name in self.options}
+        return {"x": self.x, "y": self.y, **given}
 
     @property
     def objective_options(self) -> dict[str, Any]:
@@ -85,7 +97,7 @@ OPTIONS: dict[str, Callable[[np.random.Generator, int, int], dict[str, Any]]] = 
     "mnlam": lambda rng, n, p: {"devmax": 0.01, "mnlam": 12},
 }
 
-_ALPHAS = ("defaults", "alpha 0.5", "alpha 0.02", "alpha 0")
+ALPHAS = ("defaults", "alpha 0.5", "alpha 0.02", "alpha 0")
 _MIXTURES_PER_FAMILY = 20
 
 
@@ -125,15 +137,15 @@ def with_constant_column(family: str, *option_names: str) -> Problem:
 def table() -> Iterator[tuple[str, Callable[[], Problem]]]:
     """Every alpha on every shape, every option alone, and seeded mixtures of options."""
     for family in FAMILIES:
-        rows = [(shape, alpha) for shape in SHAPES | LARGE_SHAPES for alpha in _ALPHAS]
-        others = [name for name in OPTIONS if name not in _ALPHAS]
+        rows = [(shape, alpha) for shape in SHAPES | LARGE_SHAPES for alpha in ALPHAS]
+        others = [name for name in OPTIONS if name not in ALPHAS]
         rows += [(shape, name) for name in others for shape in ("tall", "wide sparse")]
         rows.append(("tall", "alpha 0", "factors 0 and inf"))
         for index in range(_MIXTURES_PER_FAMILY):
             rng = seeded(family, str(index))
             mixture = rng.choice(others, 4, replace=False)
             # Near ridge the first solution already exceeds pmax, and there is no path.
-            alphas = _ALPHAS[:2] if "pmax" in mixture else _ALPHAS
+            alphas = ALPHAS[:2] if "pmax" in mixture else ALPHAS
             rows.append((rng.choice(list(SHAPES)), rng.choice(alphas), *mixture))
         for row in rows:
             yield ", ".join((family, *row)), partial(simulated, family, *row)

@@ -8,12 +8,13 @@ import numpy as np
 
 import pyrglm
 import reference_r
-from reference_r import CONVERGED
 from validation.parity.gaps import Case, Gap, close, same
 from validation.parity.glmnet_comparisons import Path, against_cvxpy, against_path, optimality
 from validation.parity.glmnet_cv import curves
+from validation.parity.glmnet_family_problems import any_model
 from validation.parity.glmnet_paths import converged_r, expected_path
 from validation.parity.glmnet_problems import Problem, seeded, simulated
+from validation.parity.in_r import r_call
 from validation.parity.tolerances import Tolerance
 from validation.simulation import FAMILIES
 
@@ -21,30 +22,30 @@ from validation.simulation import FAMILIES
 def cases() -> Iterator[Case]:
     for family in FAMILIES:
         for name, measure in {
-            "one lambda": partial(_short_grid, nlambda=1),
-            "two lambdas": partial(_short_grid, nlambda=2),
+            "one lambda": partial(short_grid, nlambda=1),
+            "two lambdas": partial(short_grid, nlambda=2),
             "one column": _one_column,
             "sparse constant column, no intercept": _sparse_constant_column,
             "ridge folds": _ridge_folds,
-            "any fold labels": _fold_labels,
-            "bad input": _bad_input,
+            "any fold labels": fold_labels,
+            "bad input": bad_input,
         }.items():
             yield Case(f"R is wrong: {family}, {name}", partial(measure, family))
     yield Case("R is wrong: a limit ends the path", _limit_ends_path)
     yield Case("R is wrong: its default stops short of the optimum", _default_tolerance)
 
 
-def _matches(problem: Problem, expected: Path) -> Iterator[Gap]:
+def matches(problem: Problem, expected: Path) -> Iterator[Gap]:
     fit = pyrglm.glmnet(problem.x, problem.y, **problem.options)
     yield from optimality(fit, problem)
     yield from against_path(fit, expected, problem)
 
 
-def _short_grid(family: str, nlambda: int) -> Iterator[Gap]:
+def short_grid(family: str, nlambda: int) -> Iterator[Gap]:
     """R reports about 1e36 as the first of one or two lambdas; a grid of three has both ends."""
-    problem = simulated(family, "tall", nlambda=nlambda)
+    problem = any_model(family, "tall", nlambda=nlambda)
     ends = Path.of(converged_r(problem, nlambda=3), [0, 2][:nlambda])
-    yield from _matches(problem, ends)
+    yield from matches(problem, ends)
 
 
 def _one_column(family: str) -> Iterator[Gap]:
@@ -52,7 +53,7 @@ def _one_column(family: str) -> Iterator[Gap]:
     padded = simulated(family, "tall")
     padded.x[:, 1:] = 0
     expected = expected_path(padded)
-    yield from _matches(
+    yield from matches(
         replace(padded, x=padded.x[:, :1]), replace(expected, beta=expected.beta[:1])
     )
 
@@ -63,7 +64,7 @@ def _sparse_constant_column(family: str) -> Iterator[Gap]:
     x = problem.x.toarray()
     x[:, 4] = 2.0
     expected = expected_path(replace(problem, x=x))
-    yield from _matches(replace(problem, x=type(problem.x)(x)), expected)
+    yield from matches(replace(problem, x=type(problem.x)(x)), expected)
 
 
 def _limit_ends_path() -> Iterator[Gap]:
@@ -74,7 +75,7 @@ def _limit_ends_path() -> Iterator[Gap]:
     problem = Problem(x, y, {"family": "gaussian", "upper_limits": 0.2})
     expected = expected_path(problem)
     yield same("R stops early", len(converged_r(problem).lambda_) < len(expected.lambda_), True)
-    yield from _matches(problem, expected)
+    yield from matches(problem, expected)
     yield from against_cvxpy(pyrglm.glmnet(x, y, **problem.options), problem)
 
 
@@ -90,25 +91,27 @@ def _ridge_folds(family: str) -> Iterator[Gap]:
         yield close(Tolerance.PREDICTION, "fit_preval", cv.fit_preval[held_out], expected)
 
 
-def _fold_labels(family: str) -> Iterator[Gap]:
+def fold_labels(family: str) -> Iterator[Gap]:
     """R fails unless the folds are numbered 1 to K."""
-    problem = simulated(family, "tall")
+    problem = any_model(family, "tall")
     folds = seeded("folds").integers(0, 4, len(problem.y))
     data = (problem.x, problem.y)
-    r_cv = reference_r.cv_glmnet(*data, foldid=folds + 1, **problem.options, **CONVERGED)
+    r_cv = reference_r.cv_glmnet(**r_call(problem, foldid=folds + 1))
     for labels in (folds, 10 * folds + 5, np.array(list("wxyz"))[folds]):
         yield from curves(pyrglm.cv_glmnet(*data, foldid=labels, **problem.options), r_cv)
 
 
-def _bad_input(family: str) -> Iterator[Gap]:
+def bad_input(family: str) -> Iterator[Gap]:
     """R returns nonsense for these, with no error."""
-    problem = simulated(family, "tall")
+    problem = any_model(family, "tall")
     x, weights = problem.x.copy(), np.ones(len(problem.y))
     x[3, 1], weights[5] = np.inf, -1
+    is_cox = problem.family == "cox"
+    nothing = pyrglm.surv(problem.y.time, 0 * problem.y.event) if is_cox else 0 * problem.y
     for what, change in {
         "infinite x": {"x": x},
         "negative weight": {"weights": weights},
-        "y all zero": {"y": 0 * problem.y},
+        "y all zero": {"y": nothing},
     }.items():
         try:
             pyrglm.glmnet(**{"x": problem.x, "y": problem.y, **problem.options, **change})

@@ -10,6 +10,7 @@ class Tolerance(Enum):
     KKT = 1e-6, "the same conditions, from the reference layer, in case `verify` is wrong"
     LAMBDA = 1e-9, "relative; the grid follows from the null fit, which both sides solve fully"
     PATH_LENGTH = 0, "converged solvers meet a stopping rule at the same step"
+    R_GAVE_UP = 0.5, "share of a path that R ran out of passes for; the judges still cover it"
     COEFFICIENTS_R = 1e-5, "of the largest; a violation of 1e-6 grows with the conditioning"
     COEFFICIENTS_CVXPY = 1e-5, "as against R; cvxpy's own error is usually under 1e-8"
     OBJECTIVE = 1e-10, "excess over R's or cvxpy's, relative; second order in the violation"
@@ -18,6 +19,7 @@ class Tolerance(Enum):
     DF = 0, "a count; R's coefficients below 1e-12 of the largest are rounding, and count as 0"
     PREDICTION = 1e-5, "of the largest; `coef` and `predict` inherit the coefficients' error"
     CV_CURVE = 1e-5, "of the largest; `cvm`, `cvsd`, `cvlo` and `cvup` are means of predictions"
+    FORMULA = 1e-10, "of the largest; the same formula on the same numbers, with no solver"
     IDENTICAL = 0, "folds, random draws, chosen positions, labels, printed tables and errors"
 
     def __init__(self, limit: float, reason: str) -> None:
