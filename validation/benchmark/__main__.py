@@ -1,56 +1,47 @@
-"""Race pyrglm against R and its Python peers. Only a full run rewrites docs/speed.md."""
+"""Race pyrglm against R and its Python peers, and rewrite those tables of docs/speed.md."""
 
 import argparse
 import re
 
-from validation.benchmark import chart, tables
-from validation.benchmark.memory import memory_use
-from validation.benchmark.race import PEER_PYTHONS, ROOT, race
-from validation.benchmark.rows import ROWS
-from validation.benchmark.start_up import start_up_seconds
+from validation.benchmark import tables
+from validation.benchmark.race import PEER_PYTHONS, ROOT
+from validation.benchmark.sections import MEASUREMENTS, RACES
+
+_PAGE = ROOT / "docs/speed.md"
 
 
 def main() -> None:
+    known = [*RACES, *MEASUREMENTS]
     parser = argparse.ArgumentParser(prog="sh scripts/benchmark", description=__doc__)
+    parser.add_argument("tables", nargs="*", help=f"any of {', '.join(known)}; by default all")
+    parser.add_argument("--rows", help="regular expression for the names of rows; writes nothing")
     parser.add_argument(
-        "pattern",
-        nargs="?",
-        default="",
-        help="regular expression for the names of rows, and for 'start-up' and 'memory'",
-    )
-    everyone = list(PEER_PYTHONS)
-    parser.add_argument(
-        "--peers", nargs="*", choices=everyone, default=everyone, help="give none to race R alone"
+        "--peers", nargs="*", choices=list(PEER_PYTHONS), help="only these; writes nothing"
     )
     arguments = parser.parse_args()
-    peers, chosen = arguments.peers, re.compile(arguments.pattern).search
-    rows = [row for row in ROWS if chosen(row.name)]
-    if not (rows or chosen("start-up") or chosen("memory")):
-        parser.error(f"nothing matches {arguments.pattern!r}")
+    if unknown := set(arguments.tables) - set(known):
+        parser.error(f"no table {unknown.pop()!r}; choose from {', '.join(known)}")
+    names = arguments.tables or known
+    chosen = {
+        name: [row for row in table.rows if re.search(arguments.rows or "", row.name)]
+        for name, table in RACES.items()
+    }
+    if arguments.rows is not None and not (names := [name for name in names if chosen.get(name)]):
+        parser.error(f"no row matches {arguments.rows!r}")
+    is_whole = arguments.rows is None and arguments.peers is None
 
-    sections = {"machine": tables.machine()}
-    print(sections["machine"])
-    races = []
-    if rows:
-        lines = [tables.race_header(peers)]
-        print(f"\nMilliseconds (largest KKT violation)\n\n{lines[0]}")
-        for row in rows:
-            races.append(race(row, peers))
-            lines.append(tables.race_line(races[-1], peers))
-            print(lines[-1], flush=True)
-        sections |= {"races": "\n".join(lines), "summary": tables.summary(races)}
-        print(f"\n{sections['summary']}")
-    if chosen("start-up"):
-        sections["start-up"] = tables.start_up_table(start_up_seconds())
-        print(f"\n{sections['start-up']}")
-    if chosen("memory"):
-        sections["memory"] = tables.memory_table(memory_use())
-        print(f"\n{sections['memory']}")
-
-    if not arguments.pattern and set(peers) == set(everyone):
-        tables.rewrite(ROOT / "docs/speed.md", sections)
-        chart.draw(races, ROOT / "docs/speed.png")
-        print("\nWrote docs/speed.md and docs/speed.png")
+    machine = tables.machine()
+    print(machine)
+    for name in names:
+        print(f"\n{name}\n")
+        if table := RACES.get(name):
+            peers = [p for p in table.peers if arguments.peers is None or p in arguments.peers]
+            content = table.run(chosen[name], peers, draw=is_whole)
+        else:
+            print(content := MEASUREMENTS[name]())
+        if is_whole:
+            tables.rewrite(_PAGE, name, f"{content}\n\n{machine}")
+            print(f"\nWrote the table {name} in docs/speed.md")
 
 
 if __name__ == "__main__":

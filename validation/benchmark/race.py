@@ -20,6 +20,9 @@ from pyrglm.reference import ReferencePath, glmnet_kkt
 from validation.benchmark.peers import Job, has_solver
 from validation.benchmark.rows import Row
 from validation.benchmark.timing import BUDGET_SECONDS, MOST_CALLS, fastest
+from validation.parity.glmnet_comparisons import Path as FittedPath
+from validation.parity.glmnet_problems import Problem
+from validation.parity.in_r import for_r
 
 ROOT = Path(__file__).parents[2]
 PEER_PYTHONS = {"adelie": str(ROOT / ".envs/adelie/bin/python"), "sklearn": sys.executable}
@@ -53,35 +56,35 @@ class Race:
 
 def race(row: Row, peers: Sequence[str]) -> Race:
     x, y = row.data()
-    options = {"family": row.family, "alpha": row.alpha}
+    options = row.model.options | {"alpha": row.alpha}
     function = "cv_glmnet" if row.folds else "glmnet"
     arguments = options | ({"nfolds": row.folds, "seed": 1} if row.folds else {})
 
     def judged(seconds: float, path: Any) -> Timing:
-        return Timing(seconds, glmnet_kkt(path, x, y, **options).max())
+        objective = Problem(x, y, options).objective_options
+        return Timing(seconds, glmnet_kkt(path, x, y, **objective).max())
 
-    native_call = partial(getattr(pyrglm, function), x, y, n_jobs=1, progress=False, **arguments)
+    ours = {"solver": row.solver, "n_jobs": 1, "progress": False}
+    native_call = partial(getattr(pyrglm, function), x, y, **ours, **arguments)
     native_call()  # compiles, or loads the compiled code
     seconds, fit = fastest(native_call)
-    r_fit = getattr(reference_r, function)(x, y, **arguments)
+    r_fit = getattr(reference_r, function)(**for_r(x=x, y=y, **arguments))
     r_seconds = r_fit.least_seconds(BUDGET_SECONDS, MOST_CALLS)
     if row.folds:
         fit, r_fit = fit.glmnet_fit, r_fit.glmnet_fit
     # R's first ridge solution is for an infinite lambda by design, which is not held against it.
     judged_from = slice(1 if row.alpha == 0 else 0, None)
-    r_path = ReferencePath(
-        r_fit.lambda_[judged_from], r_fit.a0[judged_from], r_fit.beta[:, judged_from]
-    )
+    r_timing = judged(r_seconds, FittedPath.of(r_fit, judged_from))
 
     job = Job(row.family, row.alpha, row.folds, cap_seconds=1 + 1.5 * r_seconds)
     entered = [peer for peer in peers if has_solver(peer, row.family, row.alpha, row.folds)]
     timings = {}
-    with tempfile.TemporaryDirectory() as name:
-        _save_job(Path(name), job, x, y, r_fit.lambda_)
-        for peer in entered:
+    for peer in entered:
+        with tempfile.TemporaryDirectory() as name:
+            _save_job(Path(name), job, x, y, r_fit.lambda_)
             answer = _run_peer(peer, Path(name))
-            timings[peer] = judged(*answer) if answer else Timing(job.cap_seconds, None)
-    return Race(row, judged(seconds, fit), judged(r_seconds, r_path), timings)
+        timings[peer] = judged(*answer) if answer else Timing(job.cap_seconds, None)
+    return Race(row, judged(seconds, fit), r_timing, timings)
 
 
 def _save_job(folder: Path, job: Job, x: Any, y: np.ndarray, lambdas: np.ndarray) -> None:

@@ -1,13 +1,21 @@
-"""The problems that are timed. A new model adds rows here."""
+"""The problems that are timed, table by table."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from pyrglm import families
 from validation import simulation
+
+
+class Model(NamedTuple):
+    group: str  # its line in the summary
+    draw: Callable[..., Any]  # y, given a generator, x and the number of signals
+    options: dict[str, Any]
+
 
 _COLUMNS: dict[str, Callable[..., Any]] = {
     "independent": simulation.independent,
@@ -19,10 +27,45 @@ _COLUMNS: dict[str, Callable[..., Any]] = {
 }
 
 
+def _named(family: str, responses: int = 3, **options: Any) -> Model:
+    draw = partial(simulation.response, family=family, responses=responses)
+    return Model(family, draw, {"family": family, **options})
+
+
+def _cox(ties: str, **form: Any) -> Model:
+    return Model("Cox", partial(simulation.survival, **form), {"family": "cox", "cox_ties": ties})
+
+
+def _family_object(distribution: str, family: families.Family) -> Model:
+    draw = partial(simulation.response, family=distribution)
+    return Model("family objects", draw, {"family": family})
+
+
+def _relaxed(family: str) -> Model:
+    return _named(family, relax=True)._replace(group="relaxed lasso")
+
+
+_MODELS = {
+    **{family: _named(family) for family in simulation.FAMILIES},
+    "multinomial": _named("multinomial", responses=5),
+    "grouped multinomial": _named("multinomial", 4, type_multinomial="grouped")._replace(
+        group="grouped multinomial"
+    ),
+    "mgaussian": _named("mgaussian", responses=5),
+    "Cox": _cox("breslow"),
+    "Cox (start-stop, strata, Efron)": _cox("efron", tied=True, late_entry=True, strata=5),
+    "probit": _family_object("binomial", families.binomial(link="probit")),
+    "gamma (log link)": _family_object("gamma", families.gamma(link="log")),
+    "negative binomial": _family_object("negative binomial", families.negative_binomial(3)),
+    "relaxed gaussian": _relaxed("gaussian"),
+    "relaxed binomial": _relaxed("binomial"),
+}
+
+
 @dataclass(frozen=True)
 class Row:
     shape: str
-    family: str
+    family: str  # a key of _MODELS
     n: int
     p: int
     columns: str
@@ -30,6 +73,12 @@ class Row:
     order: str = "F"  # of a dense x
     folds: int = 0  # above 0, the call is cross-validation
     exception: bool = False  # ends with nearly as many active columns as rows
+    seed: int = 1
+    solver: str = "exact"
+
+    @property
+    def model(self) -> Model:
+        return _MODELS[self.family]
 
     @property
     def name(self) -> str:
@@ -40,15 +89,15 @@ class Row:
         parts += ["the exception"] * self.exception
         return ", ".join(parts)
 
-    def data(self) -> tuple[Any, np.ndarray]:
-        rng = np.random.default_rng([self.n, self.p, 1])
+    def data(self) -> tuple[Any, Any]:
+        rng = np.random.default_rng([self.n, self.p, self.seed])
         x = _COLUMNS[self.columns](rng, self.n, self.p)
         if isinstance(x, np.ndarray):
             x = np.asarray(x, order=self.order)
-        return x, simulation.response(rng, x, self.family, signals=20)
+        return x, self.model.draw(rng, x, signals=20)
 
 
-ROWS = (
+ELASTIC_NET = (
     Row("tiny", "gaussian", 100, 20, "independent", order="C"),
     Row("tiny", "binomial", 100, 20, "AR 0.7"),
     Row("tiny", "poisson", 100, 20, "equi 0.5", alpha=0.5, order="C"),
@@ -70,9 +119,47 @@ ROWS = (
     Row("wide", "poisson", 280, 12_000, "equi 0.5", alpha=0.5, order="C"),
     Row("sparse", "gaussian", 60_000, 900, "sparse 1%"),
     Row("sparse", "binomial", 24_000, 900, "sparse 1%", alpha=0.5),
-    Row("sparse", "poisson", 18_000, 600, "sparse 1%"),
+    Row("sparse", "poisson", 26_000, 750, "sparse 1%", seed=2),
     Row("sparse", "binomial", 4500, 28_000, "sparse 0.2%", exception=True),
     Row("tiny", "gaussian", 100, 20, "AR 0.7", order="C", folds=10),
     Row("tall", "gaussian", 12_000, 180, "equi 0.5", folds=10),
     Row("wide", "binomial", 180, 6000, "independent", alpha=0.5, order="C", folds=10),
+)
+
+FAMILIES = (
+    Row("tiny", "multinomial", 100, 20, "AR 0.7", order="C"),
+    Row("tall", "multinomial", 5000, 50, "independent"),
+    Row("wide", "multinomial", 200, 5000, "equi 0.5", alpha=0.5),
+    Row("square", "grouped multinomial", 400, 500, "AR 0.7", order="C"),
+    Row("sparse", "grouped multinomial", 6000, 200, "sparse 1%", alpha=0.5),
+    Row("wide", "grouped multinomial", 120, 1500, "independent", folds=5),
+    Row("tiny", "mgaussian", 100, 20, "independent"),
+    Row("tall", "mgaussian", 15_000, 100, "equi 0.5", order="C"),
+    Row("wide", "mgaussian", 200, 8000, "AR 0.7", alpha=0.5),
+    Row("sparse", "mgaussian", 20_000, 500, "sparse 1%"),
+    Row("tiny", "Cox", 100, 20, "equi 0.5", order="C", folds=10),
+    Row("tall", "Cox", 8000, 80, "AR 0.7"),
+    Row("wide", "Cox", 200, 5000, "independent", alpha=0.5),
+    Row("square", "Cox (start-stop, strata, Efron)", 500, 600, "AR 0.7"),
+    Row("sparse", "Cox (start-stop, strata, Efron)", 8000, 300, "sparse 1%"),
+    Row("tiny", "probit", 100, 20, "independent", order="C"),
+    Row("tall", "gamma (log link)", 8000, 60, "AR 0.7", alpha=0),
+    Row("wide", "negative binomial", 200, 4000, "equi 0.5", alpha=0.5),
+    Row("tiny", "relaxed gaussian", 100, 20, "AR 0.7", folds=10),
+    Row("wide", "relaxed gaussian", 200, 5000, "independent", order="C"),
+    Row("tall", "relaxed binomial", 6000, 60, "equi 0.5"),
+)
+
+R_SOLVER = tuple(
+    replace(row, solver="r")
+    for row in (
+        Row("tiny", "gaussian", 100, 20, "independent", order="C"),
+        Row("tall", "gaussian", 30_000, 100, "AR 0.7"),
+        Row("wide", "gaussian", 200, 10_000, "equi 0.5", alpha=0.5, order="C"),
+        Row("square", "binomial", 700, 800, "AR 0.7"),
+        Row("sparse", "poisson", 15_000, 500, "sparse 1%"),
+        Row("tall", "multinomial", 3000, 40, "independent"),
+        Row("wide", "mgaussian", 150, 4000, "AR 0.7"),
+        Row("wide", "binomial", 150, 3000, "independent", folds=10),
+    )
 )

@@ -17,7 +17,9 @@ _PEER_TITLES = {"adelie": "adelie", "sklearn": "scikit-learn"}
 
 def race_header(peers: Sequence[str]) -> str:
     names = [_PEER_TITLES[peer] for peer in peers]
-    return _header("problem", "pyrglm", "R", *names, "against R", "against the best peer")
+    return _header(
+        "problem", "pyrglm", "R", *names, "against R", *["against the best peer"] * bool(peers)
+    )
 
 
 def race_line(race: Race, peers: Sequence[str]) -> str:
@@ -25,15 +27,30 @@ def race_line(race: Race, peers: Sequence[str]) -> str:
     against_peers = ""
     if race.fastest_peer:
         against_peers = "> " * (race.fastest_peer.kkt is None) + f"{race.against_peers:.1f}x"
-    return _line(race.row.name, *map(_cell, timings), f"{race.against_r:.1f}x", against_peers)
+    ratios = [f"{race.against_r:.1f}x", *[against_peers] * bool(peers)]
+    return _line(race.row.name, *map(_cell, timings), *ratios)
 
 
-def summary(races: Sequence[Race]) -> str:
-    ratios = {
+def by_rival(races: Sequence[Race]) -> dict[str, list[float]]:
+    return {
         "R, every row": [race.against_r for race in races],
         "R, without the exception": [race.against_r for race in races if not race.row.exception],
         "the best peer, every row": [race.against_peers for race in races if race.against_peers],
     }
+
+
+def by_model(races: Sequence[Race]) -> dict[str, list[float]]:
+    ratios = against_r(races)
+    for race in races:
+        ratios.setdefault(f"R, {race.row.model.group}", []).append(race.against_r)
+    return ratios
+
+
+def against_r(races: Sequence[Race]) -> dict[str, list[float]]:
+    return {"R, every row": [race.against_r for race in races]}
+
+
+def summary(ratios: dict[str, list[float]]) -> str:
     lines = (
         _line(name, *(f"{figure(values):.1f}x" for figure in (geometric_mean, min, max)))
         for name, values in ratios.items()
@@ -66,13 +83,11 @@ def machine() -> str:
     )
 
 
-def rewrite(page: Path, sections: dict[str, str]) -> None:
-    """Replace what lies between `<!-- name -->` and `<!-- end -->`, for each section."""
+def rewrite(page: Path, name: str, content: str) -> None:
+    """Replace what lies between `<!-- name -->` and the next `<!-- end -->`."""
     text = page.read_text()
-    for name, content in sections.items():
-        start = text.index(f"<!-- {name} -->\n") + len(f"<!-- {name} -->\n")
-        text = f"{text[:start]}\n{content}\n\n{text[text.index('<!-- end -->', start) :]}"
-    page.write_text(text)
+    start = text.index(f"<!-- {name} -->\n") + len(f"<!-- {name} -->\n")
+    page.write_text(f"{text[:start]}\n{content}\n\n{text[text.index('<!-- end -->', start) :]}")
 
 
 def _cell(timing: Timing | None) -> str:
