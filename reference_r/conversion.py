@@ -76,7 +76,9 @@ def labelled(matrix: Any) -> pd.DataFrame:
     """R's matrix or two-way table, dense or sparse, with its row and column names."""
     names = (from_r(exported("base", side)(matrix)) for side in ("rownames", "colnames"))
     values = from_r(matrix)
-    return pd.DataFrame(values.toarray() if sparse.issparse(values) else values, *names)
+    return pd.DataFrame(
+        values.toarray() if isinstance(values, sparse.csc_array) else values, *names
+    )
 
 
 def _array_to_r(array: np.ndarray) -> Any:

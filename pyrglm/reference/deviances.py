@@ -53,9 +53,9 @@ class Deviance(Loss):
 
     @property
     def start(self) -> float:
-        mean, link = self.weights @ self.y[:, 0], self.family.link
+        mean, link = float(self.weights @ self.y[:, 0]), self.family.link
         if link.name in _DISTRIBUTIONS:
-            return _DISTRIBUTIONS[link.name].ppf(mean)
+            return float(_DISTRIBUTIONS[link.name].ppf(mean))
         return mean**link.exponent if link.exponent else np.log(mean)
 
     def statement(self, eta: Any) -> Any:
@@ -90,7 +90,7 @@ class Deviance(Loss):
         root = 1 / link.exponent
         return _Mean(eta**root, 1 - eta**root, root * eta ** (root - 1))
 
-    def _integral(self, y: Floats, mu: Floats, complement: Floats) -> Floats:
+    def _integral(self, y: Floats, mu: Floats, complement: Floats) -> Any:
         if self.theta is not None:
             return (y + self.theta) * np.log(mu + self.theta) - xlogy(y, mu)
         if self.power is None:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from pyrglm.arrays import Bools, Floats
-from pyrglm.reference.glmnet_terms import GlmnetTerms, coefficients, glmnet_terms
+from pyrglm.reference.glmnet_terms import GlmnetTerms, active_columns, glmnet_terms
 from pyrglm.reference.solving import ReferencePath, import_cvxpy, minimise
 
 
@@ -68,7 +68,7 @@ def relaxed(path: Any, x: Any, y: Any, family: Any = "gaussian", **options: Any)
     """
     terms = glmnet_terms(x, y, family, **options)
     terms = replace(terms, factor=0 * terms.factor)
-    active_sets = coefficients(path)[terms.kept].any(axis=1).T
+    active_sets = active_columns(path)[terms.kept].T
     solutions = [_solve(terms, 0.0, active) for active in active_sets]
     return _path(terms, family, np.asarray(path.lambda_), solutions)
 

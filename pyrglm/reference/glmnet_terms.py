@@ -69,20 +69,24 @@ class GlmnetTerms:
         def eta(c: Floats) -> Floats:
             return (columns @ c.reshape(columns.shape[1], k) + self.offset)[..., None]
 
-        null_fit = np.zeros((columns.shape[1], k))
+        def slopes(c: Any) -> Any:
+            return _times(columns.T, self.loss.slopes(eta(c))).ravel()
+
+        null_fit: Any = np.zeros((columns.shape[1], k))
         null_fit[free.sum() :] = self.loss.start
         if null_fit.size:
-            null_fit = root(
-                lambda c: _times(columns.T, self.loss.slopes(eta(c))).ravel(),
-                null_fit.ravel(),
-                method="lm",
-            ).x
+            null_fit = root(slopes, null_fit.ravel(), method="lm").x
         sizes = self.row_sizes(self.loss_slopes(eta(null_fit))[1])[:, 0]
         return np.max(sizes[~free] / self.factor[~free]) / max(self.alpha, 1e-3)
 
 
 def as_dense(values: Any) -> Floats:
     return np.asarray(values.toarray() if hasattr(values, "toarray") else values, float)
+
+
+def active_columns(path: Any) -> Bools:
+    """The columns that any class or response uses, (p, k)."""
+    return np.count_nonzero(coefficients(path), axis=1) > 0
 
 
 def coefficients(path: Any) -> Floats:

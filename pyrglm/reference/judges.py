@@ -7,7 +7,7 @@ import numpy as np
 
 from pyrglm.arrays import Floats
 from pyrglm.reference.elastic_net import penalty
-from pyrglm.reference.glmnet_terms import GlmnetTerms, coefficients, glmnet_terms
+from pyrglm.reference.glmnet_terms import GlmnetTerms, active_columns, glmnet_terms
 
 _ROUNDING = 1e-12  # relative, at a limit
 
@@ -59,7 +59,7 @@ def relaxed_kkt(
     """
     terms = glmnet_terms(x, y, family, **options)
     steps = abs(np.subtract.outer(refits.lambda_, path.lambda_)).argmin(axis=1)
-    active = coefficients(path).any(axis=1)[:, steps]
+    active = active_columns(path)[:, steps]
     worst = _violations(replace(terms, factor=0 * terms.factor), refits, active)
     return worst / (1e-4 * terms.lambda_max())
 
@@ -84,6 +84,6 @@ def _violations(terms: GlmnetTerms, path: Any, allowed: np.ndarray) -> Floats:
         worst = np.maximum(worst, abs(intercept_slope).max(axis=0))
 
     infeasible = ((b > upper * (1 + _ROUNDING)) | (b < lower * (1 + _ROUNDING))).any(axis=(0, 1))
-    infeasible |= (coefficients(path).any(axis=1) & ~allowed).any(axis=0)
+    infeasible |= (active_columns(path) & ~allowed).any(axis=0)
     infeasible |= a.any(axis=0) & (not terms.intercept)
     return np.where(infeasible, np.inf, worst)

@@ -44,7 +44,7 @@ def test_repeated_columns_reach_the_cvxpy_objective(family):
 @pytest.mark.parametrize(
     "row",
     [
-        ("multinomial of four", "small", "weights", "offset"),
+        ("multinomial of four", "tall", "weights", "offset"),
         ("grouped counts", "small", "alpha 0.5", "factors 0 and inf"),
         ("mgaussian scaled", "small", "limits", "weights"),
         ("cox", "small", "zero weights"),

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+import pyrglm
 from pyrglm import reference
 from pyrglm.arrays import Floats
 from validation.parity.gaps import Gap, close, dense, same
@@ -76,7 +77,15 @@ def against_path(fit: Any, expected: Path, problem: Problem) -> Iterator[Gap]:
     if problem.unique:
         yield same("df", fit.df[shared], expected.active.sum(axis=0), Tolerance.DF)
         if expected.beta.ndim == 3:
-            yield same("dfmat", dense(fit.dfmat)[:, shared], expected.nonzero.sum(1), Tolerance.DF)
+            yield _counts_by_class(fit, expected, problem)
+
+
+def _counts_by_class(fit: Any, expected: Path, problem: Problem) -> Gap:
+    """A fit that is optimal to 1e-6 may leave at 0 a coefficient of 1e-7. A tighter one may not."""
+    if (abs(expected.beta[expected.nonzero]) < 1e-6).any():
+        fit = pyrglm.glmnet(problem.x, problem.y, **problem.options, kkt_tol=1e-9)
+    counts = dense(fit.dfmat)[:, : len(expected.lambda_)]
+    return same("dfmat", counts, expected.nonzero.sum(axis=1), Tolerance.DF)
 
 
 def _solutions(

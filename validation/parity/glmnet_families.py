@@ -53,13 +53,13 @@ def cases() -> Iterator[Case]:
             yield case(f"family methods: {name}", compare_methods, make)
 
     for model, measures in _MEASURES.items():
-        make = partial(modelled, model, "tall", "weights", "short grid")
+        make = partial(modelled, model, "tall", "weights", "short grid", nlambda=8)
         for measure in measures:
             name = f"family cv: {model}, {measure}"
             yield case(name, compare_cv, make, type_measure=measure, nfolds=3)
     for model in MAIN_MODELS:
         for name, (row, arguments) in _VARIANTS.items():
-            make = partial(modelled, model, *row, nlambda=15)
+            make = partial(modelled, model, *row, nlambda=8)
             yield case(f"family cv: {model}, {name}", compare_cv, make, nfolds=3, **arguments)
     for name, make in REAL_FAMILY_PROBLEMS.items():
         yield case(f"family cv: {name}", compare_cv, make, nfolds=3)

@@ -113,16 +113,16 @@ def modelled(model: str, shape: str, *option_names: str, **options: Any) -> Prob
     rng = seeded(model, shape, *option_names)
     x = (SHAPES | _SMALL_SHAPES | LARGE_SHAPES)[shape](rng)
     y = MODELS[model].draw(rng, x)
+    if model in FAMILY_OBJECTS:
+        options = {"nlambda": 13} | options  # R fits these in R code, about 15 ms a lambda
     for name in option_names:
         options = _OPTIONS[name](rng, *x.shape) | options
     options |= MODELS[model].options
     if "offset" in options and options["family"] in ("multinomial", "mgaussian"):
         width = y.shape[1] if y.ndim == 2 else len(set(y))
         options["offset"] = np.column_stack([np.roll(options["offset"], k) for k in range(width)])
-    if not isinstance(options["family"], str):
-        options = {"nlambda": 20} | options  # R fits these in R code, about 15 ms a lambda
-    elif options["family"] == "multinomial" and option_names != ("defaults",):
-        options = {"nlambda": 20} | options  # and needs up to 50 ms a lambda to converge on these
+    if options["family"] == "multinomial" and option_names != ("defaults",):
+        options = {"nlambda": 20} | options  # R needs up to 50 ms a lambda to converge on these
     is_large = shape in LARGE_SHAPES or (options["family"] == "cox" and len(y) > _COX_ROWS)
     return Problem(x, y, options, cvxpy_points=0 if is_large or model in BEYOND_CVXPY else 1)
 
