@@ -16,6 +16,7 @@ from validation.parity import (
     glmnet_methods,
     glmnet_paths,
     glmnet_r_faults,
+    glmnet_r_solver,
     glmnet_relax,
     r_bridge,
     random_numbers,
@@ -32,6 +33,7 @@ SUITES = (r_bridge, random_numbers, glmnet_paths, glmnet_methods, glmnet_cv, glm
 GLMNET_5_SUITES = (
     glmnet_families,
     glmnet_relax,
+    glmnet_r_solver,
     glmnet_helpers,
     glmnet_family_faults,
     glmnet_exports,
