@@ -9,6 +9,7 @@ from typing import Any
 
 from llvmlite import ir
 from numba.core import cgutils, types
+from numba.core.types.containers import BaseNamedTuple
 from numba.core.typing.templates import AttributeTemplate
 from numba.extending import infer_getattr, intrinsic, lower_getattr_generic, models, register_model
 
@@ -30,7 +31,7 @@ class _ReferenceModel(models.PrimitiveModel):
 
 
 def _passed_as(kind: Any) -> Any:
-    return Reference(kind) if isinstance(kind, types.BaseNamedTuple) else kind
+    return Reference(kind) if isinstance(kind, BaseNamedTuple) else kind
 
 
 @intrinsic
@@ -62,7 +63,7 @@ class _Fields(AttributeTemplate):
 def _read_field(context: Any, builder: Any, reference: Reference, address: Any, name: str) -> Any:
     index = reference.record.fields.index(name)
     field = cgutils.gep_inbounds(builder, address, 0, index)
-    if isinstance(reference.record[index], types.BaseNamedTuple):
+    if isinstance(reference.record[index], BaseNamedTuple):
         return field
     return _load(builder, field, not context.active_code_library.stores_records)
 

@@ -48,9 +48,7 @@ class Callback:
         answers = _answers(terms, y, weights, self.exchange, self._failures)
         next(answers)
         self._function = ctypes.CFUNCTYPE(None)(answers.__next__)
-        self.exchange[_ADDRESS:].view(np.uint64)[0] = ctypes.cast(
-            self._function, ctypes.c_void_p
-        ).value
+        self.exchange[_ADDRESS:] = np.frombuffer(bytes(self._function))
 
     def raise_failure(self) -> None:
         if self._failures:

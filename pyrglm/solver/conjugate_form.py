@@ -248,7 +248,7 @@ class ConjugateForm(NamedTuple):
                 if max_abs(penalty.sums[:size]) <= goal * goal:
                     return True
             preconditioner.precondition(penalty, free, residual, bent)
-            if is_stored and iteration >= (3 if preconditioner.count[0] else _FREE_ITERATIONS):
+            if is_stored and iteration >= (3 if preconditioner.covered[0] else _FREE_ITERATIONS):
                 scalars[_FACTOR_DEBT] += 0.06 * count * size / self.responses + 8.0 * size
                 if scalars[_FACTOR_DEBT] > (0.01 * count + 3.0) * count * count:
                     preconditioner.factorize(self.hessian, penalty, self.curves, self.slots[:count])
@@ -265,7 +265,7 @@ class ConjugateForm(NamedTuple):
             add_scaled(residual, -length, bent)
             if not curvature > least:  # the model has no minimum, so the next one has to tell
                 return True
-            if iteration % limit == limit - 1 or preconditioner.count[0]:
+            if iteration % limit == limit - 1 or preconditioner.covered[0]:
                 clear(bent)
                 if find_edges(penalty, self.curves, beta, face, bent, move, self.reaches) < 1:
                     return False

@@ -46,7 +46,7 @@ class Preconditioner(NamedTuple):
     lean: Floats  # the rank-one part is lean lean.T
     factor: Cholesky
     factored: Ints  # the slot at each position of the factor
-    count: Ints  # one entry: the size of the factor
+    covered: Ints  # one entry: the size of the factor
     group_of: Ints  # scratch
 
     @brief
@@ -56,7 +56,7 @@ class Preconditioner(NamedTuple):
         inverse, lean = self.inverse, self.lean
         for j in range(len(free)):
             put(inverse, j, get(free, j) / (get(bends, j) + get(ridge, j) + get(tangent, j)))
-        for t in range(self.count[0]):
+        for t in range(self.covered[0]):
             put(inverse, get(self.factored, t), 0.0)
         for g in range(len(penalty.bounds) - 1):
             first, end = get(penalty.bounds, g), get(penalty.bounds, g + 1)
@@ -76,7 +76,7 @@ class Preconditioner(NamedTuple):
         for j in range(len(out)):
             along = get(penalty.sums, j) * get(self.lean, j)
             put(out, j, get(self.inverse, j) * get(residual, j) + along)
-        vector = self.factor.vector[: self.count[0]]
+        vector = self.factor.vector[: self.covered[0]]
         if len(vector):
             for t in range(len(vector)):
                 put(vector, t, get(residual, get(self.factored, t)))
@@ -107,7 +107,7 @@ class Preconditioner(NamedTuple):
                         break
                     joining[i, lane] -= get(tangent, j) * get(unit, j) * get(unit, get(slots, i))
             self.factor.extend(size, count)
-        self.count[0] = len(slots)
+        self.covered[0] = len(slots)
 
 
 def empty_preconditioner(capacity: int, factor_capacity: int, jitter: float) -> Preconditioner:

@@ -129,7 +129,8 @@ def warn_of_shortfall(paths: Iterable[tuple[str, GlmnetPath]], problem: GlmnetPr
 def _cause(path: GlmnetPath, problem: GlmnetProblem) -> str:
     if path.failed_lambda is None:
         return f"the next would bring the variables ever used above pmax={problem.pmax}"
+    limit = f"kkt_tol is {problem.kkt_tol:.2g}" if problem.r_steps is None else "R's steps give up"
     return (
         f"the fit at lambda={path.failed_lambda:.6g} did not converge, reaching an accuracy of "
-        f"{path.failed_kkt:.2g} where kkt_tol is {problem.kkt_tol:.2g}"
+        f"{path.failed_kkt:.2g} where {limit}"
     )

@@ -106,8 +106,6 @@ def _trail(problem: GlmnetProblem, start: Start, posed: Standardized, chosen: In
 
 def _rule(problem: GlmnetProblem, start: Start) -> StopRule:
     rule = stop_rule(problem, start.null_value, start.null_excess)
-    if rule.lag > 1:
-        rule = rule._replace(lag=problem.mnlam - 1)
     if len(start.intercepts) > 1:
         rule = rule._replace(most_nonzero=int(problem.dfmax))
     return rule

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.sparse import csc_array, hstack
 
-from pyrglm.arrays import Bools, Floats, peak
+from pyrglm.arrays import Bools, Floats, Ints, peak
 from pyrglm.models.glmnet.path import Advance, as_path, solve_path
 from pyrglm.models.glmnet.problem import GlmnetPath, GlmnetProblem
 from pyrglm.models.glmnet.scaling import response_units
@@ -19,17 +19,15 @@ def refit_path(
 ) -> GlmnetPath:
     """One refit for each kept solution of the path, under that solution's lambda."""
     count, chosen = path.beta.shape[1] // len(path.lambda_), kept.nonzero()[0]
-    variables = np.unique(path.beta.indices)
+    variables: Ints = np.unique(path.beta.indices).astype(np.int64)
     variables = variables if len(variables) else (~problem.excluded).nonzero()[0][:1]
     beta = path.beta[variables].toarray().reshape(len(variables), count, -1)[:, :, chosen].T
-    supports = beta.any(axis=1)
-    is_new = np.ones(len(chosen), np.bool_)
+    supports = np.logical_or.reduce(beta != 0, axis=1)
+    x, is_new = problem.x, np.ones(len(chosen), np.bool_)
     is_new[1:] = (supports[1:] != supports[:-1]).any(axis=1)
     narrow = replace(
         problem,
-        x=problem.x[:, variables]
-        if not isinstance(problem.x, np.ndarray)
-        else problem.x.T[variables].T,
+        x=x.T[variables].T if isinstance(x, np.ndarray) else x[:, variables],
         lambda_=np.zeros(1),
         penalty_factor=problem.penalty_factor[variables],
         excluded=np.zeros(len(variables), np.bool_),
@@ -44,7 +42,7 @@ def refit_path(
     else:
         refits = _refit_each(narrow, supports[is_new], advance)
     if advance is not None:
-        advance(len(chosen) - np.count_nonzero(is_new))
+        advance(len(chosen) - int(is_new.sum()))
     at = is_new.cumsum() - 1
     beta = refits.beta[:, (at + len(refits.lambda_) * np.arange(count)[:, None]).ravel()]
     return replace(

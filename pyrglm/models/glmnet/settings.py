@@ -85,6 +85,7 @@ def pose(x: Matrix, response: Response, settings: Settings) -> GlmnetProblem:
     control = settings.control
     penalty_factor, excluded = penalised_columns(settings.penalty_factor, settings.exclude, p)
     dfmax = p + 1 if control.dfmax is None else control.dfmax
+    pmax = 2 * dfmax + 20 if isinstance(settings.family, str) else p  # an object ignores dfmax
     return GlmnetProblem(
         x=x,
         y=response.values,
@@ -102,7 +103,7 @@ def pose(x: Matrix, response: Response, settings: Settings) -> GlmnetProblem:
         lower_limits=_filled(settings.lower_limits, p, -math.inf),
         upper_limits=_filled(settings.upper_limits, p, math.inf),
         dfmax=dfmax,
-        pmax=min(2 * dfmax + 20 if control.pmax is None else control.pmax, p),
+        pmax=min(pmax if control.pmax is None else control.pmax, p),
         fdev=control.fdev,
         devmax=control.devmax,
         mnlam=control.mnlam,

@@ -17,6 +17,7 @@ STOP_REASONS: dict[int, StopReason] = {
 }
 
 # The lag of the test for a flat deviance, and its absolute and relative gains in units of fdev.
+# The longer lag is one less than mnlam.
 _FLATNESS = {
     "gaussian": (1, 0.0, 1.0),
     "mgaussian": (1, 1.0, -1.0),
@@ -38,7 +39,7 @@ def stop_rule(problem: GlmnetProblem, null_value: float, null_excess: float) -> 
         int(problem.mnlam),
         int(problem.dfmax) if is_named and family not in _STACKED else stopping.NEVER.most_nonzero,
         float(problem.devmax),
-        lag,
+        int(problem.mnlam) - 1 if lag > 1 else lag,
         absolute * fdev,
         relative * fdev,
         null_value,
