@@ -13,7 +13,15 @@ from pyrglm.arrays import Floats, Ints
 from pyrglm.compiled.jit import brief, with_methods
 from pyrglm.compiled.lanes import get, put
 from pyrglm.compiled.vectors import add_scaled, assign, clear, dot, fill, max_abs, summed
-from pyrglm.penalties.groups import STRENGTH, TANGENT, UNIT, GroupPenalty, inner_product, mean_of
+from pyrglm.penalties.groups import (
+    RIDGE,
+    STRENGTH,
+    TANGENT,
+    UNIT,
+    GroupPenalty,
+    inner_product,
+    mean_of,
+)
 from pyrglm.penalties.shapes import FIXED, LASSO
 from pyrglm.solver.anderson import Anderson, empty_anderson
 from pyrglm.solver.edges import find_edges, project
@@ -25,7 +33,7 @@ from pyrglm.solver.preconditioner import (
     take_concavity,
 )
 
-_HESSIAN_DEBT, _FACTOR_DEBT, _LAST_VIOLATION = range(3)
+_HESSIAN_DEBT, _FACTOR_DEBT, _LAST_VIOLATION, _UNABSORBED = range(4)
 _KNOWN, _STEPS_SEEN, _LISTED, _IS_CONCAVE, _DIAGONAL_LIFE = range(5)
 # The share of the violation that a step may leave, since its model is only roughly right.
 _FIRST_FORCING, _FORCING = 0.03, 0.004
@@ -44,10 +52,12 @@ class ConjugateForm(NamedTuple):
 
     hessian: Any  # with no values, products come from the loss
     responses: int
+    rank: int  # of the Hessian, at most
     preconditioner: Preconditioner
     anderson: Anderson
     curves: Floats  # of the penalty
-    bends: Floats  # the Hessian's diagonal
+    diagonal: Floats  # of the Hessian
+    bends: Floats  # the part of it that the other free slots cannot absorb
     free: Floats  # 1 or 0
     slots: Ints  # the free ones
     counting: Ints
@@ -90,11 +100,14 @@ class ConjugateForm(NamedTuple):
             face[VIOLATION],
         )
         is_fixed = penalty.shape.rescaling == FIXED
-        self.cover(loss, size, self.is_outdated(loss, size, violation, count, is_fixed) or damped)
+        self.scalars[_HESSIAN_DEBT] += 0.3 * damped * loss.costs(size, size)[1]
+        self.cover(loss, size, self.is_outdated(loss, size, violation, count, is_fixed))
         self.counts[_DIAGONAL_LIFE] -= 1
         if self.counts[_DIAGONAL_LIFE] <= 0 or damped:
             self.measure(loss, size)
         self.counts[_IS_CONCAVE] = penalty.shape.kind != LASSO and not damped
+        for j in range(size):
+            put(self.bends, j, get(self.diagonal, j) * self.scalars[_UNABSORBED])
         penalty.curve(lam, beta, slopes, self.bends, damped, self.curves)
         for j in range(size):
             is_free = get(floors, j) < get(beta, j) < get(ceilings, j)
@@ -103,6 +116,7 @@ class ConjugateForm(NamedTuple):
             put(free, j, is_free or get(violations, j) > 0.3 * tolerance)
             put(residual, j, -get(slopes, j) * get(free, j))
         clear(move)
+        self.absorb(size)
         goal = violation * (_FIRST_FORCING if count < 0 else _FORCING)
         goal = goal if goal > 3 * tolerance else 0.5 * tolerance
         is_plain = self.minimize_model(loss, penalty, beta, face, min(goal, 0.3 * violation))
@@ -154,7 +168,7 @@ class ConjugateForm(NamedTuple):
     def measure(self, loss: Any, size: int) -> None:
         """Take the Hessian's diagonal. The same value for all of a variable's responses keeps a
         multinomial's steps from shifting them all together."""
-        bends, count, self.counts[_DIAGONAL_LIFE] = self.bends[:size], self.responses, 25
+        bends, count, self.counts[_DIAGONAL_LIFE] = self.diagonal[:size], self.responses, 25
         if len(self.hessian.values):
             for j in range(size):
                 put(bends, j, self.hessian.entry(j, j))
@@ -166,6 +180,21 @@ class ConjugateForm(NamedTuple):
                 bends[first : first + count],
                 max(summed(bends[first : first + count]) / count, least),
             )
+
+    def absorb(self, size: int) -> None:
+        """Estimate the share of a slot's curvature that is left once the others have responded.
+
+        For random columns it is 1 less the degrees of freedom per row. Where it is small, the
+        penalty's own curvature is what conditions the problem.
+        """
+        ridge, tangent, share = self.curves[RIDGE], self.curves[TANGENT], self.scalars[_UNABSORBED]
+        for _ in range(2):
+            load = 0.0
+            for j in range(size):
+                bend = get(self.diagonal, j)
+                load += get(self.free, j) * bend / (share * bend + get(ridge, j) + get(tangent, j))
+            share = max(1 / (1 + load / self.rank), 0.01)
+        self.scalars[_UNABSORBED] = share
 
     @brief
     def times_hessian(self, loss: Any, vector: Floats, slots: Ints, out: Floats) -> None:
@@ -300,16 +329,20 @@ class ConjugateForm(NamedTuple):
                     put(trial, j, get(target, j) * share)
 
 
-def conjugate_form(hessian: Any, capacity: int, responses: int, jitter: float) -> ConjugateForm:
+def conjugate_form(
+    hessian: Any, capacity: int, responses: int, rank: int, jitter: float
+) -> ConjugateForm:
     """`responses` counts the adjacent slots that belong to one variable."""
-    vectors, slots = np.zeros((16, capacity)), np.arange(capacity)
-    bends, free, move, residual, reaches = vectors[6:11]
+    vectors, slots = np.zeros((17, capacity)), np.arange(capacity)
+    diagonal, bends, free, move, residual, reaches = vectors[6:12]
     return ConjugateForm(
         hessian,
         responses,
+        rank,
         empty_preconditioner(capacity, capacity if len(hessian.values) else 0, jitter),
         empty_anderson(capacity),
         vectors[:6],
+        diagonal,
         bends,
         free,
         slots.copy(),
@@ -317,8 +350,8 @@ def conjugate_form(hessian: Any, capacity: int, responses: int, jitter: float) -
         move,
         residual,
         reaches,
-        vectors[11:],
-        np.zeros(3),
+        vectors[12:],
+        np.array([0.0, 0.0, 0.0, 1.0]),
         np.zeros(5, np.int64),
         np.zeros(1, np.int64),
     )

@@ -50,8 +50,9 @@ def _storing_pays(held: WorkingSet, products: int) -> bool:
     if design.responses > 1 and held.has_gram("stored"):
         return 0.03 * size * size / design.responses < 0.5 * from_x
     from_x /= 1 + (design.responses > 1)
-    # A Gram matrix is made once, and other Hessians again and again.
-    if 0.06 * size * size < from_x * (1.0 if held.has_gram("stored") else 0.15):
+    # A Gram matrix is made once, though wide data outgrow it; other Hessians again and again.
+    worth = 0.15 if not held.has_gram("stored") else 1.0 if design.p < 1.5 * design.n else 0.25
+    if 0.06 * size * size < worth * from_x:
         return True
     # A factor rescues a badly conditioned problem.
     factor = 0.01 * size**3 + 0.2 * size**2 * design.column_cost()

@@ -132,7 +132,7 @@ class Screen:
     def _whole_groups(self, units: GroupScores, priority: Floats) -> Ints:
         """Groups stay once they are held, so there are fewer spare ones."""
         held = self._held
-        near = ((priority > 0.3) & held.outside[units.firsts]).nonzero()[0]
+        near = ((priority > 0.85) & held.outside[units.firsts]).nonzero()[0]
         near = near[(-priority[near]).argsort()]
         likely, widths = np.count_nonzero(priority[near] >= 1), units.sizes[near].cumsum()
         count = min(likely + likely // 4 + 2, 2 + widths.searchsorted(200 + held.size))

@@ -98,7 +98,7 @@ class Workspace:
                     np.zeros((0 if kind == "conjugate" else capacity,) * 2, dtype)
                 )
             together = design.responses if has_groups else 1
-            self.form = conjugate_form(matrix, capacity, together, CONJUGATE_FORMS[kind])
+            self.form = conjugate_form(matrix, capacity, together, design.n, CONJUGATE_FORMS[kind])
         elif kind == "dual":
             curvature = response.differentiate(response.null_predictor())[1]
             self.form = active_set_form(dual_system(design.n, table[L2], curvature), capacity)
