@@ -4,7 +4,21 @@ Nothing here shares code with the native solver, so agreement between the two is
 """
 
 from pyrglm.reference.elastic_net import glmnet, relaxed
+from pyrglm.reference.group_lasso import grpreg, grpreg_kkt, grpsurv
 from pyrglm.reference.judges import glmnet_kkt, glmnet_objective, relaxed_kkt
 from pyrglm.reference.solving import ReferencePath
+from pyrglm.reference.sparse_group import sgl, stand_gl
 
-__all__ = ["ReferencePath", "glmnet", "glmnet_kkt", "glmnet_objective", "relaxed", "relaxed_kkt"]
+__all__ = [
+    "ReferencePath",
+    "glmnet",
+    "glmnet_kkt",
+    "glmnet_objective",
+    "grpreg",
+    "grpreg_kkt",
+    "grpsurv",
+    "relaxed",
+    "relaxed_kkt",
+    "sgl",
+    "stand_gl",
+]
