@@ -16,12 +16,33 @@ from reference_r.glmnet_helpers import (
     survfit,
 )
 from reference_r.glmnet_package import CONVERGED, big_glm, cv_glmnet, glmnet, relax_glmnet
+from reference_r.grpreg_package import (
+    GRPREG_CONVERGED,
+    cv_grpreg,
+    cv_grpsurv,
+    expand_spline,
+    gbridge,
+    grpreg,
+    grpsurv,
+)
 from reference_r.responses import family, formula, surv
 from reference_r.results import RResult, model
-from reference_r.session import call, fails, package_version, r_version, signatures
+from reference_r.session import call, fails, is_installed, package_version, r_version, signatures
+from reference_r.sgl_packages import (
+    SGL_CONVERGED,
+    STAND_GL_CONVERGED,
+    cv_sgl,
+    cv_stand_gl,
+    predict_sgl,
+    sgl,
+    stand_gl,
+)
 
 __all__ = [
     "CONVERGED",
+    "GRPREG_CONVERGED",
+    "SGL_CONVERGED",
+    "STAND_GL_CONVERGED",
     "RResult",
     "assess_glmnet",
     "big_glm",
@@ -30,19 +51,31 @@ __all__ = [
     "confusion_glmnet",
     "coxnet_deviance",
     "cv_glmnet",
+    "cv_grpreg",
+    "cv_grpsurv",
+    "cv_sgl",
+    "cv_stand_gl",
     "dataset",
+    "expand_spline",
     "fails",
     "family",
     "formula",
+    "gbridge",
     "glmnet",
     "glmnet_measures",
+    "grpreg",
+    "grpsurv",
+    "is_installed",
     "make_x",
     "model",
     "package_version",
+    "predict_sgl",
     "r_version",
     "relax_glmnet",
     "roc_glmnet",
+    "sgl",
     "signatures",
+    "stand_gl",
     "surv",
     "survfit",
 ]

@@ -23,18 +23,23 @@ _REPEATED = """function(fit, budget, most) {
 
 @dataclass(frozen=True)
 class RResult:
-    """An R list with a class. `fit.dev_ratio` is `fit$dev.ratio`; positions in it count from 1."""
+    """An R list with a class, whose positions count from 1.
+
+    `fit.dev_ratio` is `fit$dev.ratio`, and `cv.ll_sd` is `cv$llSD`.
+    """
 
     r_object: Any
     warnings: tuple[str, ...] = ()
     seconds: float = 0.0  # spent inside R, without the conversion of arguments
 
     def __getattr__(self, name: str) -> Any:
-        if name.startswith("_") or r_name(name) not in self.r_object.names:
+        names = () if name.startswith("_") else self.r_object.names
+        matches = [each for each in names if _letters(each) == _letters(r_name(name))]
+        if not matches:
             raise AttributeError(f"R's result has no field {r_name(name)!r}")
-        field = self.r_object.rx2(r_name(name))
-        is_model = "call" in tuple(getattr(field, "names", None) or ())
-        return RResult(field) if is_model else from_r(field)
+        field = self.r_object.rx2(r_name(name) if r_name(name) in matches else matches[0])
+        is_model = {"call", "beta"} & set(getattr(field, "names", None) or ())
+        return type(self)(field) if is_model else from_r(field)
 
     def coef(self, **arguments: Any) -> Any:
         """R's `coef(fit, ...)`."""
@@ -63,3 +68,7 @@ def model(package: str, name: str, /, *positional: Any, **named: Any) -> RResult
     >>> model("lars", "lars", x, y).coef(s=4, mode="lambda")
     """
     return RResult(*run(package, name, positional, r_arguments(named)))
+
+
+def _letters(name: str) -> str:
+    return name.replace(".", "").lower()

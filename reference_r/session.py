@@ -78,6 +78,11 @@ def signatures(package: str) -> dict[str, list[str]]:
     return {name: list(arguments) for name, arguments in found.items()}
 
 
+def is_installed(package: str) -> bool:
+    """Whether R's libraries hold the package. It is not loaded."""
+    return bool(call("base", "system.file", package=package)[0])
+
+
 def package_version(package: str) -> str:
     """The installed version, such as "4.1-10". A missing package is an error."""
     return str(call("base", "getNamespaceVersion", package)[0])
