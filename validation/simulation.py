@@ -29,6 +29,16 @@ def equicorrelated(rng: np.random.Generator, n: int, p: int, rho: float = 0.95) 
     return np.sqrt(1 - rho) * independent(rng, n, p) + np.sqrt(rho) * independent(rng, n, 1)
 
 
+def grouped(
+    rng: np.random.Generator, n: int, group: Any, within: float = 0.0, between: float = 0.0
+) -> Floats:
+    """Two columns have the correlation `within` if they share a group, and otherwise `between`."""
+    labels, codes = np.unique(group, return_inverse=True)
+    x = np.sqrt(1 - within) * independent(rng, n, len(codes))
+    x += np.sqrt(within - between) * independent(rng, n, len(labels))[:, codes]
+    return x + np.sqrt(between) * independent(rng, n, 1)
+
+
 def scattered(rng: np.random.Generator, n: int, p: int, density: float = 0.25) -> sparse.csc_array:
     """Sparse columns of standard normal entries."""
     x = sparse.random_array((n, p), density=density, format="csc", random_state=rng)

@@ -3,9 +3,10 @@
 import argparse
 import re
 
+import reference_r
 from validation.benchmark import tables
 from validation.benchmark.race import PEER_PYTHONS, ROOT
-from validation.benchmark.sections import MEASUREMENTS, RACES
+from validation.benchmark.sections import GLMNET, GROUPS, MEASUREMENTS, RACES
 
 _PAGE = ROOT / "docs/speed.md"
 
@@ -17,6 +18,12 @@ def main() -> None:
     parser.add_argument("--rows", help="regular expression for the names of rows; writes nothing")
     parser.add_argument(
         "--peers", nargs="*", choices=list(PEER_PYTHONS), help="only these; writes nothing"
+    )
+    parser.add_argument(
+        "--environment",
+        choices=(GLMNET.environment, GROUPS.environment),
+        required=True,
+        help=argparse.SUPPRESS,
     )
     arguments = parser.parse_args()
     if unknown := set(arguments.tables) - set(known):
@@ -30,11 +37,16 @@ def main() -> None:
         parser.error(f"no row matches {arguments.rows!r}")
     is_whole = arguments.rows is None and arguments.peers is None
 
-    machine = tables.machine()
-    print(machine)
     for name in names:
-        print(f"\n{name}\n")
-        if table := RACES.get(name):
+        table = RACES.get(name)
+        if (table.contest if table else GLMNET).environment != arguments.environment:
+            continue
+        if table and table.is_optional and not reference_r.is_installed(table.package):
+            print(f"\n{name}: not measured, because R has no package {table.package}")
+            continue
+        machine = tables.machine(table.package if table else "glmnet")
+        print(f"\n{name}\n\n{machine}\n")
+        if table:
             peers = [p for p in table.peers if arguments.peers is None or p in arguments.peers]
             content = table.run(chosen[name], peers, draw=is_whole)
         else:

@@ -17,6 +17,7 @@ from scipy import sparse
 import pyrglm
 import reference_r
 from pyrglm.reference import ReferencePath, glmnet_kkt
+from validation.benchmark.group_rows import GroupRow
 from validation.benchmark.peers import Job, has_solver
 from validation.benchmark.rows import Row
 from validation.benchmark.timing import BUDGET_SECONDS, MOST_CALLS, fastest
@@ -36,7 +37,7 @@ class Timing:
 
 @dataclass(frozen=True)
 class Race:
-    row: Row
+    row: Row | GroupRow
     native: Timing
     r: Timing
     peers: dict[str, Timing]  # those with a solver for this problem

@@ -2,28 +2,45 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any, NamedTuple
 
-from validation.benchmark import chart, rows, tables
+from validation.benchmark import chart, group_race, group_rows, rows, tables
 from validation.benchmark.memory import memory_use
 from validation.benchmark.race import PEER_PYTHONS, ROOT, Race, race
 from validation.benchmark.start_up import start_up_seconds
 
 
+class Contest(NamedTuple):
+    """How one kind of row is raced, and shown."""
+
+    race: Callable[[Any, Sequence[str]], Race]
+    header: Callable[[Sequence[str]], str]
+    line: Callable[[Race, Sequence[str]], str]
+    environment: str  # the name of the R environment that it runs in
+
+
+GLMNET = Contest(race, tables.race_header, tables.race_line, "r45")
+GROUPS = Contest(group_race.race, tables.group_header, tables.group_line, "r43")
+
+
 @dataclass(frozen=True)
 class RaceTable:
-    rows: Sequence[rows.Row]
+    rows: Sequence[Any]
     ratios: Callable[[Sequence[Race]], dict[str, list[float]]]  # the lines of its summary
     peers: Sequence[str] = ()
     chart: str | None = None  # a file under docs/
+    contest: Contest = GLMNET
+    package: str = "glmnet"
+    is_optional: bool = False  # conda-forge lacks the package, so the table waits for it
 
-    def run(self, chosen: Sequence[rows.Row], peers: Sequence[str], draw: bool) -> str:
+    def run(self, chosen: Sequence[Any], peers: Sequence[str], draw: bool) -> str:
         """Race the rows, printing each as it ends, and return the section's Markdown."""
-        lines = [tables.race_header(peers)]
+        lines = [self.contest.header(peers)]
         print(f"Milliseconds (largest KKT violation)\n\n{lines[0]}")
         races = []
         for row in chosen:
-            races.append(race(row, peers))
-            lines.append(tables.race_line(races[-1], peers))
+            races.append(self.contest.race(row, peers))
+            lines.append(self.contest.line(races[-1], peers))
             print(lines[-1], flush=True)
         parts = [tables.summary(self.ratios(races))]
         print(f"\n{parts[0]}")
@@ -37,6 +54,12 @@ RACES = {
     "elastic-net": RaceTable(rows.ELASTIC_NET, tables.by_rival, tuple(PEER_PYTHONS), "speed.png"),
     "families": RaceTable(rows.FAMILIES, tables.by_model),
     "r-solver": RaceTable(rows.R_SOLVER, tables.against_r),
+    "grpreg": RaceTable(
+        group_rows.GRPREG, tables.against_adelie, ("adelie",), contest=GROUPS, package="grpreg"
+    ),
+    "sgl": RaceTable(
+        group_rows.SGL, tables.against_r, contest=GROUPS, package="SGL", is_optional=True
+    ),
 }
 MEASUREMENTS: dict[str, Callable[[], str]] = {
     "start-up": lambda: tables.start_up_table(start_up_seconds()),

@@ -9,6 +9,7 @@ from pathlib import Path
 from statistics import geometric_mean
 
 import reference_r
+from validation.benchmark.group_race import ADELIE
 from validation.benchmark.memory import MemoryUse
 from validation.benchmark.race import Race, Timing
 
@@ -31,6 +32,20 @@ def race_line(race: Race, peers: Sequence[str]) -> str:
     return _line(race.row.name, *map(_cell, timings), *ratios)
 
 
+def group_header(peers: Sequence[str]) -> str:
+    rivals = ["R", *[*ADELIE.values()] * bool(peers)]
+    return _header("problem", "pyrglm", *rivals, *(f"against {rival}" for rival in rivals))
+
+
+def group_line(race: Race, peers: Sequence[str]) -> str:
+    rivals = [race.r, *[*map(race.peers.get, ADELIE.values())] * bool(peers)]
+    ratios = (
+        "> " * (each.kkt is None) + f"{each.seconds / race.native.seconds:.1f}x" if each else ""
+        for each in rivals
+    )
+    return _line(race.row.name, *map(_cell, (race.native, *rivals)), *ratios)
+
+
 def by_rival(races: Sequence[Race]) -> dict[str, list[float]]:
     return {
         "R, every row": [race.against_r for race in races],
@@ -48,6 +63,14 @@ def by_model(races: Sequence[Race]) -> dict[str, list[float]]:
 
 def against_r(races: Sequence[Race]) -> dict[str, list[float]]:
     return {"R, every row": [race.against_r for race in races]}
+
+
+def against_adelie(races: Sequence[Race]) -> dict[str, list[float]]:
+    ratios = against_r(races)
+    for peer in ADELIE.values():
+        entered = [race for race in races if peer in race.peers]
+        ratios[peer] = [race.peers[peer].seconds / race.native.seconds for race in entered]
+    return ratios
 
 
 def summary(ratios: dict[str, list[float]]) -> str:
@@ -72,14 +95,14 @@ def memory_table(uses: Sequence[MemoryUse]) -> str:
     return _table(("problem", "x (MB)", "peak on top of x (MB)", "share of x"), lines)
 
 
-def machine() -> str:
+def machine(r_package: str) -> str:
     models = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     processor = ", ".join([*models[:1], platform.machine()])
     packages = ", ".join(f"{name} {version(name)}" for name in ("numpy", "numba", "scikit-learn"))
     return (
         f"Measured on one of {os.cpu_count()} cores ({processor})"
         f" with Python {platform.python_version()}, {packages}, R {reference_r.r_version()} and"
-        f" glmnet {reference_r.package_version('glmnet')}."
+        f" {r_package} {reference_r.package_version(r_package)}."
     )
 
 
