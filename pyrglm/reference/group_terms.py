@@ -71,7 +71,7 @@ class GroupTerms:
     def group_sums(self, values: Floats) -> Floats:
         count = len(self.members)
         entries = np.ones(count), (self.members, np.arange(count))
-        return sparse.csr_array(entries, (len(self.blocks), count)) @ values
+        return np.asarray(sparse.csr_array(entries, (len(self.blocks), count)) @ values)
 
     def norms(self, values: Floats) -> Floats:
         return np.sqrt(self.group_sums(values**2))
@@ -123,8 +123,9 @@ class GroupTerms:
         return loss + self.unit * path.lambda_ * penalty
 
     def kkt(self, path: ReferencePath) -> Floats:
-        slopes = (np.outer(on, self.unit * path.lambda_) for on in (self.on_norm, self.on_sizes))
-        return self.violations(path, next(slopes), next(slopes)[self.members])
+        strength = self.unit * path.lambda_
+        on_sizes = np.outer(self.on_sizes[self.members], strength)
+        return self.violations(path, np.outer(self.on_norm, strength), on_sizes)
 
     def violations(self, path: ReferencePath, on_norm: Floats, on_sizes: Any) -> Floats:
         """The largest 2-norm of a group's violations, over max(lambda, 1e-4 lambda_max).
@@ -148,12 +149,15 @@ class GroupTerms:
         constant = np.ones((len(self.x), int(self.intercept)))
         free = np.hstack([self.z[:, is_free[self.members]], constant])
 
-        def by_row(c: Any) -> Floats:
+        def by_row(c: Any) -> Any:
             return self.row_slopes((free @ c)[:, None] + self.response.offset)[:, 0]
 
-        null_fit = np.zeros(free.shape[1])
+        def slopes(c: Any) -> Any:
+            return free.T @ by_row(c)
+
+        null_fit: Any = np.zeros(free.shape[1])
         if null_fit.size:
-            null_fit = root(lambda c: free.T @ by_row(c), null_fit, method="lm").x
+            null_fit = root(slopes, null_fit, method="lm").x
         pulls = abs(self.z.T @ by_row(null_fit)) * ~is_free[self.members]
 
         def excess(strength: float) -> float:

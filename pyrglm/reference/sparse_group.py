@@ -69,7 +69,7 @@ def sgl_terms(
     x, weights = _rows(x, weights)
     response = read_response(y, _FAMILIES[type], weights, offset, False, cox_ties)
     centre, sd = moments(x, response.weights)
-    scale = sd * np.sqrt(weights.sum()) if standardize else 1.0 * (sd > 0)
+    scale = sd * np.sqrt(weights.sum()) if standardize else np.sign(sd)
     columns, sizes = _groups(index)
     blocks = [scaled(each, scale) for each in columns]
     penalty = (1 - alpha) * np.sqrt(sizes), np.full(len(sizes), alpha)
@@ -104,7 +104,9 @@ def _rows(x: Any, weights: Any) -> tuple[Floats, Floats]:
 def _groups(index: Any) -> tuple[list[Ints], Floats]:
     """Each group's columns and their number, in the order of first appearance."""
     codes, labels = pd.factorize(np.asarray(index))
-    return [np.flatnonzero(codes == g) for g in range(len(labels))], 1.0 * np.bincount(codes)
+    return [np.flatnonzero(codes == g) for g in range(len(labels))], np.bincount(codes).astype(
+        float
+    )
 
 
 def _counted_share(loss: Any) -> float:
