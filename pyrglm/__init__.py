@@ -17,6 +17,10 @@ from pyrglm.models.grpreg.cv_result import CvGrpregFit
 from pyrglm.models.grpreg.fit import gbridge, grpreg, grpsurv
 from pyrglm.models.grpreg.result import GrpregFit, GrpsurvFit
 from pyrglm.models.make_x import make_x
+from pyrglm.models.sgl.fit import cv_sgl, sgl
+from pyrglm.models.sgl.result import CvSglFit, SglFit
+from pyrglm.models.stand_gl.fit import cv_stand_gl, stand_gl
+from pyrglm.models.stand_gl.result import CvStandGlFit, StandGlFit
 from pyrglm.selection.r_random import RRandom
 from pyrglm.splines.expansion import SplineExpansion, expand_spline
 from pyrglm.survival.curves import SurvivalCurves
@@ -28,11 +32,15 @@ __all__ = [
     "ConvergenceWarning",
     "CvGlmnetFit",
     "CvGrpregFit",
+    "CvSglFit",
+    "CvStandGlFit",
     "GlmnetFit",
     "GrpregFit",
     "GrpsurvFit",
     "RRandom",
+    "SglFit",
     "SplineExpansion",
+    "StandGlFit",
     "Surv",
     "SurvivalCurves",
     "assess_glmnet",
@@ -43,6 +51,8 @@ __all__ = [
     "cv_glmnet",
     "cv_grpreg",
     "cv_grpsurv",
+    "cv_sgl",
+    "cv_stand_gl",
     "expand_spline",
     "families",
     "gbridge",
@@ -53,6 +63,8 @@ __all__ = [
     "make_x",
     "relax_glmnet",
     "roc_glmnet",
+    "sgl",
+    "stand_gl",
     "surv",
 ]
 

@@ -57,8 +57,8 @@ def tiles(source: RescaledDesign, columns: Ints, roots: Floats) -> Iterator[tupl
 
 
 class DenseFactors(GroupFactors):
-    def __init__(self, source: RescaledDesign) -> None:
-        super().__init__(source)
+    def __init__(self, source: RescaledDesign, principal: bool) -> None:
+        super().__init__(source, principal)
         self._roots = np.sqrt(source.weights)
 
     def fill_grams(self, members: Ints, out: Floats) -> None:
@@ -96,8 +96,8 @@ def _sparse_grams(
 
 
 class SparseFactors(GroupFactors):
-    def __init__(self, source: RescaledDesign) -> None:
-        super().__init__(source)
+    def __init__(self, source: RescaledDesign, principal: bool) -> None:
+        super().__init__(source, principal)
         self._storage = cast(SparseStorage, source.storage(0))
 
     def fill_grams(self, members: Ints, out: Floats) -> None:

@@ -51,10 +51,13 @@ def _invert(grams: Floats, counting: Ints, scratch: Floats, ranks: Ints) -> None
 
 
 class GroupFactors(ABC):
-    """Factors groups of one size at a time. `members` has a row of columns for each."""
+    """Factors groups of one size at a time. `members` has a row of columns for each.
 
-    def __init__(self, source: RescaledDesign) -> None:
-        self.source = source
+    If `principal`, every T comes from singular values.
+    """
+
+    def __init__(self, source: RescaledDesign, principal: bool) -> None:
+        self.source, self._principal = source, principal
 
     @abstractmethod
     def fill_grams(self, members: Ints, out: Floats) -> None:
@@ -89,7 +92,7 @@ class GroupFactors(ABC):
         count, height, size = blocks.shape
         counting, ranks = np.arange(size), np.full(count, _FAILED)
         members = firsts[:, None] + counting
-        if height == size:
+        if height == size and not self._principal:
             self.fill_grams(members, blocks)
             _invert(blocks, counting, np.empty((2, size)), ranks)
         if len(hard := (ranks == _FAILED).nonzero()[0]):

@@ -49,8 +49,11 @@ def mix_lines(
     """Make these new columns in rooms of out, from `start`. Old column j is old[lines[j]]."""
     for t in range(len(columns)):
         c, target = columns[t], out[rooms[t]][start : start + old.shape[1]]
+        recipe, used = mixture.values[mixture.recipe_of(c)], mixture.sizes[c]
+        while used and get(recipe, used - 1) == 0:  # most blocks are triangular
+            used -= 1
         clear(target)
-        add_lines(old, lines[mixture.run_of(c)], mixture.values[mixture.recipe_of(c)], 0, target)
+        add_lines(old, lines[mixture.run_of(c)][:used], recipe, 0, target)
 
 
 @kernel

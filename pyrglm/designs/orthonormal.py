@@ -27,10 +27,29 @@ def orthonormal_design(
     else:
         lengths = np.hypot(inner.scale, inner.center)
         factor = 1 / np.where(lengths > 0, lengths, np.inf)
-        source = RescaledDesign(inner, order, factor, inner.center)
-    if inner.is_sparse:
-        return _SparseOrthonormal(SparseFactors(source), bounds)
-    return _DenseOrthonormal(DenseFactors(source), bounds)
+        source = RescaledDesign(inner, order, factor, np.zeros(inner.p))
+    return _over(source, bounds, False)
+
+
+def principal_design(
+    inner: StoredDesign, order: Ints, bounds: Ints
+) -> tuple["OrthonormalDesign", Floats]:
+    """Each group's left singular vectors, with x neither centred nor scaled; and their values."""
+    longest = np.maximum.reduceat(np.hypot(inner.scale, inner.center)[order], bounds[:-1])
+    factor = np.empty(inner.p)
+    factor[order] = 1 / np.where(longest > 0, longest, np.inf).repeat(np.diff(bounds))
+    factor *= (inner.scale > 0) | (inner.center != 0)
+    design = _over(RescaledDesign(inner, order, factor, np.zeros(inner.p)), bounds, True)
+    values, starts = design._mixture[:2]
+    by_start, lengths = starts.argsort(), np.empty(design.p)
+    lengths[by_start] = np.sqrt(np.add.reduceat(values**2, starts[by_start]))
+    return design, longest.repeat(np.diff(design.bounds)) / np.where(lengths > 0, lengths, np.inf)
+
+
+def _over(source: RescaledDesign, bounds: Ints, principal: bool) -> "OrthonormalDesign":
+    if source.is_sparse:
+        return _SparseOrthonormal(SparseFactors(source, principal), bounds)
+    return _DenseOrthonormal(DenseFactors(source, principal), bounds)
 
 
 class OrthonormalDesign(StoredDesign):

@@ -8,23 +8,28 @@ from pyrglm.designs.design import StoredDesign
 
 
 class RescaledDesign(StoredDesign):
-    """Column k is factor_j (x_j - mean_j + lift_j), for j = order[k]. `inner` is centred.
+    """Column k is factor_j (x_j - centres_j), for j = order[k]. `inner` is centred.
 
-    No column may be much larger than 1. With no `lift`, the columns are centred.
+    No column may be much larger than 1. By default the centres are the means.
     """
 
     def __init__(
-        self, inner: StoredDesign, order: Ints, factor: Floats, lift: Floats | None
+        self, inner: StoredDesign, order: Ints, factor: Floats, centres: Floats | None
     ) -> None:
-        super().__init__((inner.n, len(order)), inner.weights, lift is None)
+        super().__init__((inner.n, len(order)), inner.weights, centres is None)
         self.inner, self.order = inner, order
         self.is_sparse, self.rows_per_block = inner.is_sparse, inner.rows_per_block
         self.scale, self.factor = inner.scale[order], factor[order]
-        lift = np.zeros(self.p) if lift is None else lift[order]
+        means = inner.center[order]
+        self._centres = means if centres is None else centres[order]
+        lift = means - self._centres
         self.means = lift * self.factor
         self._stored_center = inner._stored_center[order] - lift
-        self._origin = np.broadcast_to(inner._origin, inner.p)[order]
         self.shift = -self._stored_center * self.factor
+
+    @property
+    def center(self) -> Floats:
+        return self._centres
 
     def products(self, residual: Floats) -> Floats:
         return self.inner.products(residual)[self.order]

@@ -71,7 +71,8 @@ def column_basis(
     """The columns (x - centres) * factor, by default standardised. None may be much over 1."""
     order, design = grouping.order, centred
     if factor is not None or centres is not None or np.count_nonzero(order[1:] < order[:-1]):
-        lift = None if centres is None else centred.center - centres
-        design = RescaledDesign(centred, order, centred.factor if factor is None else factor, lift)
+        design = RescaledDesign(
+            centred, order, centred.factor if factor is None else factor, centres
+        )
     ranks = np.add.reduceat(design.factor > 0, grouping.bounds[:-1], dtype=np.int64)
     return Basis(design, grouping.bounds, ranks)

@@ -54,6 +54,7 @@ class GroupSolver:
         self.basis, self.unit, (net, groups) = basis, unit, terms
         response = response_for(data, basis.design.weights)
         self.engine = engine = PathSolver(basis.design, response, net, groups, path_length)
+        self.start_scores = engine.start_scores  # before any group is fitted
         # 0 if no penalised group can improve on the null model.
         self.lambda_max = 0.0
         pulls = np.abs(engine.null.scores) * ((engine.held.kinks > 0) & (net.lower < net.upper))
@@ -75,14 +76,33 @@ class GroupSolver:
         yardsticks = np.maximum(scaled, 1e-4 * self.lambda_max * self.unit + 1e-300)
         course = Course(scaled, yardsticks, kkt_tol, rule, censor, advance)
         solved = engine.trace(course, start) if self.lambda_max else engine.stay(course)
-        kkt, count = solved.violations / yardsticks[: len(solved.violations)], len(solved.values)
-        is_short = (kkt > max(kkt_tol, 1e-6)) & (solved.violations > 100 * engine.gradient_noise)
-        shortfall = None
-        if np.count_nonzero(is_short):
-            worst = (kkt * is_short).argmax()
-            shortfall = Shortfall(float(lambdas[worst]), float(kkt[worst]))
-        coefficients = self.basis.on_scale_of_x(solved.columns, solved.beta, solved.intercepts)
-        return GroupPath(lambdas[:count].copy(), coefficients, kkt[:count], solved, shortfall)
+        return finish_path(self.basis, solved, lambdas, yardsticks, kkt_tol, engine.gradient_noise)
+
+
+def finish_path(
+    basis: Basis,
+    solved: Solutions,
+    lambdas: Floats,
+    yardsticks: Floats,
+    kkt_tol: float,
+    noise: float,
+) -> GroupPath:
+    kkt, shortfall = accuracy_reached(solved.violations, lambdas, yardsticks, kkt_tol, noise)
+    coefficients = basis.on_scale_of_x(solved.columns, solved.beta, solved.intercepts)
+    count = len(solved.beta)
+    return GroupPath(lambdas[:count].copy(), coefficients, kkt[:count], solved, shortfall)
+
+
+def accuracy_reached(
+    violations: Floats, lambdas: Floats, yardsticks: Floats, kkt_tol: float, noise: float
+) -> tuple[Floats, Shortfall | None]:
+    """Violations on the scale of `verify`. Those near the gradient's `noise` never fall short."""
+    kkt = violations / yardsticks[: len(violations)]
+    is_short = (kkt > max(kkt_tol, 1e-6)) & (violations > 100 * noise)
+    if not np.count_nonzero(is_short):
+        return kkt, None
+    worst = (kkt * is_short).argmax()
+    return kkt, Shortfall(float(lambdas[worst]), float(kkt[worst]))
 
 
 def response_for(data: GroupData, shares: Floats) -> Response:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.sparse import block_diag, csr_array
 
-from pyrglm.arrays import Bools, Floats, Ints
+from pyrglm.arrays import Bools, Floats, Ints, Matrix
 from pyrglm.models.centred import CentredColumns
 from pyrglm.models.coefficients import Coefficients
 from pyrglm.models.glmnet.verify import _at_solutions, _blocks, _null_slopes
@@ -135,11 +135,12 @@ class GroupCheck:
 
     def _orthonormal_maps(self) -> tuple[csr_array, csr_array, Ints]:
         """From beta to the coordinates, and from its gradient to theirs; and their groups."""
-        design, grouping = self._design, self._grouping
+        design, grouping, roots = self._design, self._grouping, np.sqrt(self._loss.shares)
         sd, forth, back = np.where(design.varies, design.sd, np.inf), [], []
         for columns in np.split(grouping.order, grouping.bounds[1:-1]):
-            lengths, directions = self._singular_pairs(columns, sd[columns])
-            noise = _ROUNDING * np.abs(design.centres[columns] / sd[columns]).sum()
+            group, centres = self._data.x[:, columns], design.centres[columns]
+            lengths, directions = singular_pairs(group, roots, centres, sd[columns])
+            noise = _ROUNDING * np.abs(centres / sd[columns]).sum()
             rank = np.count_nonzero(lengths > max(noise, _SMALLEST_SINGULAR_VALUE))
             lengths, directions = lengths[:rank, None], directions[:rank]
             forth.append(directions * lengths * design.sd[columns])
@@ -150,13 +151,17 @@ class GroupCheck:
         )
         return to_b, to_gradient, members.repeat([len(block) for block in forth])
 
-    def _singular_pairs(self, columns: Ints, sd: Floats) -> tuple[Floats, Floats]:
-        """Of these standardised and weighted columns, taking some rows at a time."""
-        x, roots = self._data.x, np.sqrt(self._loss.shares)[:, None]
-        group = x[:, columns] if isinstance(x, np.ndarray) else x[:, columns].tocsr()
-        triangle: Any = np.empty((0, len(columns)))
-        step = max(_TILE // len(columns), len(columns))
-        for start in range(0, len(roots), step):
-            tile = group[start : start + step] - self._design.centres[columns]
-            triangle = np.linalg.qr(np.vstack((triangle, tile / sd * roots[start:][:step])), "r")
-        return np.linalg.svd(triangle, full_matrices=False)[1:]
+
+def singular_pairs(
+    group: Matrix, roots: Floats, centres: Floats | float, scale: Floats | float
+) -> tuple[Floats, Floats]:
+    """The singular values and right vectors of roots * (group - centres) / scale."""
+    rows, width = group if isinstance(group, np.ndarray) else group.tocsr(), group.shape[1]
+    triangle: Any = np.empty((0, width))
+    step = max(_TILE // width, width)
+    for start in range(0, len(roots), step):
+        tile = (rows[start : start + step] - (np.zeros(width) + centres)) / scale
+        triangle = np.linalg.qr(
+            np.vstack((triangle, tile * roots[start : start + step, None])), "r"
+        )
+    return np.linalg.svd(triangle, full_matrices=False)[1:]

@@ -1,0 +1,1 @@
+"""SGL: the sparse-group lasso."""

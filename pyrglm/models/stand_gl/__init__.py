@@ -1,0 +1,1 @@
+"""standGL: the standardised and the ridged group lasso."""

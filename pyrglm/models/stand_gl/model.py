@@ -1,0 +1,82 @@
+"""standGL's conventions around the solver: no centring, and a loss that is a sum over rows."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from pyrglm.arrays import Floats
+from pyrglm.inputs.frames import is_pandas
+from pyrglm.inputs.options import choice, did_you_mean, number, reject_unknown
+from pyrglm.inputs.vectors import as_penalties
+from pyrglm.models.groups.basis import orthonormal_basis
+from pyrglm.models.groups.data import GroupData, read_data
+from pyrglm.models.groups.grid import read_grid
+from pyrglm.models.groups.labels import Grouping, read_groups
+from pyrglm.models.groups.path import Advance, GroupPath, GroupSolver
+from pyrglm.models.groups.run import read_run
+from pyrglm.models.stand_gl.ridge import RidgedSolver
+from pyrglm.warn import warn
+
+_FAMILIES = {"linear": "gaussian", "logit": "binomial", "ridge": "gaussian"}
+
+
+class StandGlModel:
+    """A call of `stand_gl` or `cv_stand_gl`, read and checked."""
+
+    def __init__(self, name: str, arguments: Mapping[str, Any]) -> None:
+        reject_unknown(arguments["unknown"], [key for key in arguments if key != "unknown"], name)
+        self.family = choice(arguments["family"], "family", _FAMILIES)
+        self.alpha = number(arguments["alpha"], "alpha", 0, 1)
+        number(arguments["maxit"], "maxit", 0)
+        ratio, given = ((key, arguments[key]) for key in ("min_lam_frac", "lam_path"))
+        self.grid = read_grid(arguments["nlam"], ratio, given)
+        accuracy = arguments["kkt_tol"], ("thresh", arguments["thresh"])
+        self.run = read_run(
+            name, self.grid.length, *accuracy, arguments["progress"], arguments["n_jobs"]
+        )
+        rows = arguments["x"], arguments["y"], _FAMILIES[self.family], arguments["weights"]
+        self.data = data = read_data(*rows, arguments["offset"], False)
+        self.grouping = read_groups(arguments["index"], "index", data.columns, data.x.shape[1])
+        self.is_pen = _read_is_pen(arguments["is_pen"], self.grouping)
+        self._weights = self.is_pen * np.sqrt(self.grouping.sizes)
+
+    def solve(self, advance: Advance) -> GroupPath:
+        """As in R, the path starts from the scores at 0: no group is fitted first."""
+        solver = self._solver(self.data)
+        if isinstance(solver, GroupSolver) and solver.engine.null.score_noise == np.inf:
+            warn("The unpenalised groups separate the classes, so no finite optimum exists.")
+        norms = np.sqrt(np.add.reduceat(solver.start_scores**2, solver.basis.bounds[:-1]))
+        largest = (norms / np.where(self._weights > 0, self._weights, np.inf)).max() / solver.unit
+        return solver.trace(self.grid.lambdas(float(largest)), self.run.kkt_tol, advance)
+
+    def solve_fold(self, training: GroupData, full: GroupPath, advance: Advance) -> GroupPath:
+        return self._solver(training).trace(full.lambda_, self.run.kkt_tol, advance)
+
+    def _solver(self, data: GroupData) -> GroupSolver | RidgedSolver:
+        if self.family == "ridge":
+            return RidgedSolver(data, self.grouping, self.is_pen, self.alpha)
+        basis, unit = orthonormal_basis(data, self.grouping), 1 / math.sqrt(data.weights.sum())
+        return GroupSolver(data, basis, basis.penalty(self._weights), self.grid.length, unit)
+
+
+def _read_is_pen(value: Any, grouping: Grouping) -> Floats:
+    """By sorted label, from a vector in the order of first appearance, or a dict by label."""
+    is_pen, at = np.ones(len(grouping.levels)), grouping.by_appearance()
+    if value is None:
+        return is_pen
+    if is_pandas(value) and value.index.tolist() != list(range(len(value))):
+        value = value.to_dict()
+    if isinstance(value, Mapping):
+        position = {label: g for g, label in enumerate(grouping.levels.tolist())}
+        for label in value:
+            if label not in position:
+                hint = did_you_mean(label, position)
+                raise ValueError(f"is_pen has {label!r}, which is not a group of index.{hint}")
+        at, value = np.array([position[label] for label in value]), list(value.values())
+    given = as_penalties(value, "is_pen")
+    if len(given) != len(at):
+        raise ValueError(f"is_pen has {len(given)} values, but index has {len(at)} groups.")
+    is_pen[at] = given
+    return is_pen
