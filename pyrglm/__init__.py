@@ -8,8 +8,8 @@ from pyrglm.inputs.survival import Surv, surv
 from pyrglm.models.glmnet.assess import assess_glmnet, confusion_glmnet, roc_glmnet
 from pyrglm.models.glmnet.cv import cv_glmnet
 from pyrglm.models.glmnet.cv_result import CvGlmnetFit
-from pyrglm.models.glmnet.family_rules import glmnet_measures
 from pyrglm.models.glmnet.fit import glmnet
+from pyrglm.models.glmnet.measure_names import glmnet_measures
 from pyrglm.models.glmnet.relax import big_glm, relax_glmnet
 from pyrglm.models.glmnet.result import GlmnetFit
 from pyrglm.models.grpreg.cv import cv_grpreg, cv_grpsurv

@@ -1,8 +1,11 @@
 """Printed results: R's number formats and table layout, as text and as HTML."""
 
 import html
+import math
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import numpy as np
 
 _HTML_ROWS = 20  # a longer table scrolls
 
@@ -56,3 +59,36 @@ def format_column(values: Iterable[float], digits: int) -> list[str]:
     fixed = [f"{value:.{decimals}f}" for value in values]
     scientific = [f"{value:.{figures}e}" for value in values]
     return min(fixed, scientific, key=lambda column: max(map(len, column)))
+
+
+def heading(call: str, family: object, classnames: np.ndarray | None) -> list[str]:
+    lines = [f"Call:  {call}"]
+    if classnames is not None:
+        first, *others = map(str, classnames.tolist())
+        if family == "multinomial":
+            lines.append(f"Classes: {', '.join([first, *others])}")
+        else:
+            lines.append(f"Modelled class: {' or '.join(others)} (against {first})")
+    return lines
+
+
+def cv_summary(lines: list[str], columns: dict[str, list[Any]]) -> Summary:
+    """Each column holds two values, for the rows min and 1se."""
+    cells = {title: _chosen_values(values) for title, values in columns.items()}
+    return Summary(lines, ["min", "1se"], cells, [])
+
+
+def _chosen_values(values: list[Any]) -> list[str]:
+    if not isinstance(values[0], float) or not np.isfinite(values).all():
+        return [str(value) for value in values]
+    # As in R, no entry has more decimals than give its column's largest about four figures.
+    decimals = max(0, round(4 - math.log10(max(map(abs, values)) or 1.0)))
+    return format_column([round_as_r(value, decimals) for value in values], 4)
+
+
+def round_as_r(value: float, decimals: int) -> float:
+    """R's `round`: the nearer neighbour as measured in doubles, and the even one on a tie."""
+    scale = 10.0**decimals
+    steps = math.floor(value * scale)
+    down, up = steps / scale, math.ceil(value * scale) / scale
+    return down if (value - down, steps % 2) < (up - value, 1) else up

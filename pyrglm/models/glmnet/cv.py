@@ -17,12 +17,12 @@ from pyrglm.models.glmnet.outcome import (
     falls_short,
     path_length,
     solve_refits,
-    thread_count,
     warn_of_shortfall,
 )
 from pyrglm.models.glmnet.request import read_request
 from pyrglm.models.glmnet.result import make_fit, with_refits
 from pyrglm.models.glmnet.solutions import read_gammas
+from pyrglm.models.running import thread_count
 from pyrglm.progress import Progress
 from pyrglm.selection.cross_validation import Workers, cross_validate
 from pyrglm.selection.folds import fold_labels, make_folds

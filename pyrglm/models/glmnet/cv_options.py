@@ -7,7 +7,7 @@ import numpy as np
 
 from pyrglm.arrays import Floats, Ints
 from pyrglm.inputs.options import choice
-from pyrglm.models.glmnet.family_rules import rules_for
+from pyrglm.models.family_rules import rules_for
 from pyrglm.models.glmnet.request import Request
 from pyrglm.selection.folds import Fold
 from pyrglm.selection.measures import SQUARED_ERROR, JointMeasure, Measure, RowMeasure

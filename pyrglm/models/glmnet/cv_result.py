@@ -12,7 +12,7 @@ from pyrglm.inputs.options import choice, flag
 from pyrglm.models.glmnet import printing
 from pyrglm.models.glmnet.cv_statistics import CvStatistics, RelaxedCv
 from pyrglm.models.glmnet.result import GlmnetFit
-from pyrglm.models.tables import Summary
+from pyrglm.models.tables import Summary, cv_summary, heading
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -166,7 +166,7 @@ class CvGlmnetFit(CvStatistics):
 
     def _summary(self) -> Summary:
         fit, at = self.glmnet_fit, list(self._chosen)
-        lines = [*printing.heading(self.call, fit.family, fit.classnames), f"Measure: {self.name}"]
+        lines = [*heading(self.call, fit.family, fit.classnames), f"Measure: {self.name}"]
         curves: list[CvStatistics] = [self, self]
         columns: dict[str, list[Any]] = {}
         if self.relaxed is not None:
@@ -177,7 +177,7 @@ class CvGlmnetFit(CvStatistics):
         columns |= {"Lambda": self.lambda_[at].tolist(), "Index": at}
         columns["Measure"] = [curve.cvm[k] for curve, k in zip(curves, at, strict=True)]
         columns["SE"] = [curve.cvsd[k] for curve, k in zip(curves, at, strict=True)]
-        return printing.cv_summary(lines, columns | {"Nonzero": self.nzero[at].tolist()})
+        return cv_summary(lines, columns | {"Nonzero": self.nzero[at].tolist()})
 
     @property
     def _chosen(self) -> Sequence[int]:

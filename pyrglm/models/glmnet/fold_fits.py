@@ -8,7 +8,7 @@ import numpy as np
 
 from pyrglm.arrays import Floats, Ints
 from pyrglm.models.coefficients import Blend, Coefficients, by_position, interpolate
-from pyrglm.models.glmnet.family_rules import rules_for
+from pyrglm.models.family_rules import training_weights
 from pyrglm.models.glmnet.outcome import falls_short, require_solutions, solve_checked, solve_refits
 from pyrglm.models.glmnet.path import solve_folds
 from pyrglm.models.glmnet.problem import GlmnetPath, GlmnetProblem
@@ -35,9 +35,9 @@ class FoldFits:
         self, request: Request, folds: Sequence[Fold], alignment: str, gammas: Floats | None
     ) -> None:
         self._request, self._folds, self._alignment = request, folds, alignment
-        self._gammas, self._lacks = gammas, rules_for(request.problem.family).lacks
+        self._gammas = gammas
         for fold in folds:
-            self._require_fit_exists(fold)
+            self._weights(fold)  # raises before any fit if this fold allows none
         # The user's function runs here, on one thread and one copy of the rows at a time.
         self._exclusions = [self._exclusion(fold) for fold in folds]
 
@@ -76,9 +76,8 @@ class FoldFits:
         return predictor, [named for named in paths if falls_short(named[1])]
 
     def _weights(self, fold: Fold) -> Floats:
-        weights = self._request.problem.weights.copy()
-        weights[fold.left_out] = 0.0
-        return weights
+        problem = self._request.problem
+        return training_weights(problem.family, self._request.response, problem.weights, fold)
 
     def _problem(self, k: int) -> GlmnetProblem:
         full, settings, fold = self._request.problem, self._request.settings, self._folds[k]
@@ -97,16 +96,6 @@ class FoldFits:
             return None
         rows = np.arange(len(self._request.problem.y))
         return self._request.column_filter(np.delete(rows, fold.left_out))
-
-    def _require_fit_exists(self, fold: Fold) -> None:
-        weights = self._weights(fold)
-        if not np.count_nonzero(weights):
-            raise ValueError(f"No row outside fold {fold.label!r} has a positive weight.")
-        if missing := self._lacks(self._request.response, weights):
-            raise ValueError(
-                f"No training row for fold {fold.label!r} has {missing}. Pass stratify=True to "
-                "spread y over the folds, or choose other folds."
-            )
 
 
 def _paired(blend: Blend, path: GlmnetPath, refits: GlmnetPath) -> Blend:

@@ -1,33 +1,20 @@
 """Run the solver, and put what went wrong into words."""
 
-import math
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 import numpy as np
 
-from pyrglm.arrays import Matrix
-from pyrglm.designs import NonFiniteError
 from pyrglm.inputs.frames import Names
 from pyrglm.inputs.matrices import any_column_varies
-from pyrglm.inputs.options import whole_number
-from pyrglm.inputs.values import require_finite_matrix
 from pyrglm.models.coefficients import Coefficients
 from pyrglm.models.glmnet.path import solve_path
 from pyrglm.models.glmnet.problem import GlmnetPath, GlmnetProblem
 from pyrglm.models.glmnet.relaxation import refit_path
+from pyrglm.models.running import describe_shortfall, solve_finite, thread_count
 from pyrglm.progress import Progress
-from pyrglm.threads import blas_threads, resolve_n_jobs
+from pyrglm.threads import blas_threads
 from pyrglm.warn import ConvergenceWarning, warn
-
-_THREADED_BLAS_FROM = 200_000  # stored values of x
-
-
-def thread_count(n_jobs: int | None, x: Matrix, worthwhile_from: int = _THREADED_BLAS_FROM) -> int:
-    """The threads to use: one, unless x stores enough values for more to pay."""
-    if n_jobs is not None and not (n_jobs := whole_number(n_jobs, "n_jobs", -math.inf)):
-        raise ValueError("n_jobs must not be 0; use 1 for a single thread, or -1 for all cores.")
-    return resolve_n_jobs(n_jobs) if x.size >= worthwhile_from else 1
 
 
 def path_length(problem: GlmnetProblem) -> int:
@@ -88,14 +75,8 @@ def solve_refits(
 def solve_checked(
     solve: Callable[[], GlmnetPath], problem: GlmnetProblem, columns: Names | None
 ) -> GlmnetPath:
-    """The path on the full data. Faults in x are looked for only once the solver has met one."""
-    try:
-        path = solve()
-    except NonFiniteError as error:
-        require_finite_matrix(problem.x, "x", columns)
-        raise ValueError(
-            "x has values so large that their squares overflow; rescale it."
-        ) from error
+    """The path on the full data."""
+    path = solve_finite(solve, problem.x, columns)
     require_solutions("The path", path, problem)
     if not len(path.beta.data):
         usable = np.flatnonzero(~problem.excluded)
@@ -129,8 +110,5 @@ def warn_of_shortfall(paths: Iterable[tuple[str, GlmnetPath]], problem: GlmnetPr
 def _cause(path: GlmnetPath, problem: GlmnetProblem) -> str:
     if path.failed_lambda is None:
         return f"the next would bring the variables ever used above pmax={problem.pmax}"
-    limit = f"kkt_tol is {problem.kkt_tol:.2g}" if problem.r_steps is None else "R's steps give up"
-    return (
-        f"the fit at lambda={path.failed_lambda:.6g} did not converge, reaching an accuracy of "
-        f"{path.failed_kkt:.2g} where {limit}"
-    )
+    kkt_tol = problem.kkt_tol if problem.r_steps is None else None
+    return describe_shortfall(path.failed_lambda, path.failed_kkt, kkt_tol)

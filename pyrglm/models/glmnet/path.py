@@ -14,6 +14,7 @@ from pyrglm.models.glmnet.r_path import solve_as_r
 from pyrglm.models.glmnet.scaling import on_scale_of_x
 from pyrglm.models.glmnet.standardized import standardize
 from pyrglm.models.glmnet.stopping import STOP_REASONS, size_censor, stop_rule
+from pyrglm.models.running import accuracy_reached
 from pyrglm.solver import ridge
 from pyrglm.solver.path import Course, PathSolver, Solutions
 
@@ -68,11 +69,9 @@ def as_path(
 ) -> GlmnetPath:
     count, null_excess = len(solved.values), _null_excess(solver)
     dev_ratio = (solver.null.bare_value - solved.values) / null_excess
-    kkt = solved.violations / yardsticks[: len(solved.violations)]
-    is_short = (kkt > max(problem.kkt_tol, 1e-6)) & (
-        solved.violations > 100 * solver.gradient_noise
+    kkt, shortfall = accuracy_reached(
+        solved.violations, lambdas, yardsticks, problem.kkt_tol, solver.gradient_noise
     )
-    worst = int((kkt * is_short).argmax()) if np.count_nonzero(is_short) else None
     is_saturated = lambdas[0] == 0 and problem.lambda_ is None and dev_ratio[0] > problem.devmax
     a0, beta = on_scale_of_x(solved, solver.design, problem, lambdas)
     return GlmnetPath(
@@ -84,8 +83,7 @@ def as_path(
         kkt[:count],
         solved.steps,
         "devmax" if is_saturated else STOP_REASONS[solved.verdict],
-        None if worst is None else float(lambdas[worst]),
-        None if worst is None else float(kkt[worst]),
+        *(shortfall or (None, None)),
     )
 
 

@@ -11,11 +11,11 @@ from pyrglm.inputs.matrices import as_new_matrix
 from pyrglm.inputs.options import choice, flag
 from pyrglm.inputs.survival import as_survival
 from pyrglm.inputs.vectors import as_offset, as_penalties
+from pyrglm.models.coefficient_tables import coefficient_tables
 from pyrglm.models.coefficients import Coefficients, interpolate
-from pyrglm.models.glmnet.family_rules import CLASSIFIERS, rules_for
+from pyrglm.models.family_rules import CLASSIFIERS, rules_for
 from pyrglm.models.glmnet.refit import read_again, solve_at
 from pyrglm.models.glmnet.solutions import (
-    coefficient_tables,
     gamma_blend,
     read_gammas,
     refit_positions,

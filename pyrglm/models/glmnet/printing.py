@@ -1,14 +1,12 @@
 """The tables that glmnet's results print."""
 
 import math
-from typing import TYPE_CHECKING, Any
-
-import numpy as np
+from typing import TYPE_CHECKING
 
 from pyrglm.arrays import Floats
 from pyrglm.models.glmnet.control import Control
 from pyrglm.models.glmnet.settings import DATA_SETTINGS, Settings
-from pyrglm.models.tables import Summary, format_column
+from pyrglm.models.tables import Summary, format_column, round_as_r
 
 if TYPE_CHECKING:
     from pyrglm.models.glmnet.result import GlmnetFit
@@ -46,17 +44,6 @@ def describe_call(function: str, settings: Settings) -> str:
     return f"{function}({', '.join(['x', 'y', *given])})"
 
 
-def heading(call: str, family: object, classnames: np.ndarray | None) -> list[str]:
-    lines = [f"Call:  {call}"]
-    if classnames is not None:
-        first, *others = map(str, classnames.tolist())
-        if family == "multinomial":
-            lines.append(f"Classes: {', '.join([first, *others])}")
-        else:
-            lines.append(f"Modelled class: {' or '.join(others)} (against {first})")
-    return lines
-
-
 def path_summary(lines: list[str], fit: "GlmnetFit") -> Summary:
     lambdas = fit.lambda_
     # As in R, lambda has four figures, but no more decimals than give the largest about five.
@@ -66,33 +53,11 @@ def path_summary(lines: list[str], fit: "GlmnetFit") -> Summary:
         by_lambda = dict(zip(refits.lambda_, _percentages(refits.dev_ratio), strict=True))
         columns["%Dev R"] = [by_lambda.get(value, "") for value in lambdas]
         lines = [*lines, "Relaxed"]
-    rounded = [_round(float(f"{value:.3e}"), decimals) for value in lambdas]
+    rounded = [round_as_r(float(f"{value:.3e}"), decimals) for value in lambdas]
     columns["Lambda"] = format_column(rounded, 4)
     notes = [_UNUSUAL_ENDS[fit.stop_reason]] if fit.stop_reason in _UNUSUAL_ENDS else []
     return Summary(lines, [str(k) for k in range(len(lambdas))], columns, notes)
 
 
-def cv_summary(lines: list[str], columns: dict[str, list[Any]]) -> Summary:
-    """Each column holds two values, for the rows min and 1se."""
-    cells = {title: _chosen_values(values) for title, values in columns.items()}
-    return Summary(lines, ["min", "1se"], cells, [])
-
-
 def _percentages(ratios: Floats) -> list[str]:
     return format_column([round(100 * ratio, 2) for ratio in ratios.tolist()], 5)
-
-
-def _chosen_values(values: list[Any]) -> list[str]:
-    if not isinstance(values[0], float) or not np.isfinite(values).all():
-        return [str(value) for value in values]
-    # As in R, no entry has more decimals than give its column's largest about four figures.
-    decimals = max(0, round(4 - math.log10(max(map(abs, values)) or 1.0)))
-    return format_column([_round(value, decimals) for value in values], 4)
-
-
-def _round(value: float, decimals: int) -> float:
-    """R's `round`: the nearer neighbour as measured in doubles, and the even one on a tie."""
-    scale = 10.0**decimals
-    steps = math.floor(value * scale)
-    down, up = steps / scale, math.ceil(value * scale) / scale
-    return down if (value - down, steps % 2) < (up - value, 1) else up

@@ -10,7 +10,7 @@ from pyrglm.arrays import Floats, Matrix
 from pyrglm.inputs.frames import require_same_index
 from pyrglm.inputs.matrices import as_new_matrix
 from pyrglm.inputs.responses import Response
-from pyrglm.models.glmnet.family_rules import rules_for
+from pyrglm.models.family_rules import rules_for
 from pyrglm.models.glmnet.outcome import fit_path, fit_refits
 from pyrglm.models.glmnet.problem import GlmnetPath
 from pyrglm.models.glmnet.request import require_fit_exists

@@ -12,8 +12,8 @@ from pyrglm.inputs.options import choice, flag, number, reject_unknown, whole_nu
 from pyrglm.inputs.responses import Response
 from pyrglm.inputs.survival import Surv
 from pyrglm.inputs.vectors import as_penalties
+from pyrglm.models.family_rules import read_family, rules_for
 from pyrglm.models.glmnet import control
-from pyrglm.models.glmnet.family_rules import read_family, rules_for
 from pyrglm.models.glmnet.problem import GlmnetProblem
 from pyrglm.models.glmnet.settings import Settings, pose, read_data_settings
 from pyrglm.warn import warn

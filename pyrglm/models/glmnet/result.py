@@ -20,7 +20,7 @@ from pyrglm.models.glmnet.request import Request
 from pyrglm.models.glmnet.settings import Settings
 from pyrglm.models.glmnet.solutions import solutions_of, used_variables
 from pyrglm.models.glmnet.verify import check_optimality
-from pyrglm.models.tables import Summary
+from pyrglm.models.tables import Summary, heading
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -332,8 +332,8 @@ class GlmnetFit(FrozenArrays):
         return self._summary().html()
 
     def _summary(self) -> Summary:
-        heading = printing.heading(self.call, self.family, self.classnames)
-        return printing.path_summary(heading, self)
+        lines = heading(self.call, self.family, self.classnames)
+        return printing.path_summary(lines, self)
 
 
 def make_fit(request: Request, path: GlmnetPath) -> GlmnetFit:

@@ -1,20 +1,15 @@
 """A fit's coefficients at any lambda and gamma, and the forms in which they are returned."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csc_array
 
 from pyrglm.arrays import Floats
-from pyrglm.inputs.columns import names_or_default
-from pyrglm.inputs.frames import Names
 from pyrglm.inputs.values import as_dense_numbers
 from pyrglm.models.coefficients import Blend, Coefficients
 from pyrglm.warn import warn
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 Beta = csc_array | Mapping[Any, csc_array]
 
@@ -70,19 +65,3 @@ def warn_if_outside(s: Floats, lambdas: Floats) -> None:
             f"{lambdas[-1]:g}, so the nearest end is used. To fit at s, pass exact=True with "
             "x= and y=."
         )
-
-
-def coefficient_tables(
-    solutions: Coefficients, names: Names | None, p: int, has_a0: bool, labels: list[str]
-) -> "list[pd.Series | pd.DataFrame]":
-    """One for each response, with a column for each of `labels`."""
-    import pandas as pd
-
-    a0, columns, values = solutions
-    index = pd.Index(["(Intercept)"] * has_a0 + [*names_or_default(names, p)], tupleize_cols=False)
-    table = np.zeros((len(index), *a0.shape))
-    table[:has_a0], table[columns + has_a0] = a0, values
-    parts = table.reshape(len(index), -1, len(labels)).swapaxes(0, 1)
-    if len(labels) == 1:
-        return [pd.Series(part[:, 0], index=index, name=labels[0]) for part in parts]
-    return [pd.DataFrame(part, index=index, columns=labels, copy=False) for part in parts]

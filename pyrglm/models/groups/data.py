@@ -5,23 +5,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pyrglm.arrays import Floats, Ints, Matrix
-from pyrglm.inputs import responses
 from pyrglm.inputs.frames import Names, column_names, require_same_index
 from pyrglm.inputs.matrices import as_matrix
 from pyrglm.inputs.options import choice
 from pyrglm.inputs.responses import Response
 from pyrglm.inputs.survival import Surv
 from pyrglm.inputs.vectors import as_vector, as_weights
-from pyrglm.models.glmnet.family_rules import NAMED
-from pyrglm.models.glmnet.signal import require_varying_means, require_varying_numbers
+from pyrglm.models.family_rules import NAMED, training_weights
+from pyrglm.models.signal import require_varying_means, require_varying_numbers
 from pyrglm.selection.folds import Fold
-
-_READERS = {
-    "gaussian": responses.read_numbers,
-    "binomial": responses.read_two_classes,
-    "poisson": responses.read_counts,
-    "cox": responses.read_survival,
-}
 
 
 class GroupData(NamedTuple):
@@ -52,15 +44,7 @@ class GroupData(NamedTuple):
 
     def without(self, fold: Fold) -> "GroupData":
         """The training rows. Raises if they allow no fit."""
-        weights = self.weights.copy()
-        weights[fold.left_out] = 0.0
-        if not np.count_nonzero(weights):
-            raise ValueError(f"No row outside fold {fold.label!r} has a positive weight.")
-        if missing := NAMED[self.family].lacks(self.response, weights):
-            raise ValueError(
-                f"No training row for fold {fold.label!r} has {missing}. Pass stratify=True to "
-                "spread y over the folds, or choose other folds."
-            )
+        weights = training_weights(self.family, self.response, self.weights, fold)
         return self._replace(weights=weights)
 
 
@@ -81,7 +65,7 @@ def read_data(
     require_same_index(x=x, y=y, weights=weights, offset=offset)
     matrix = as_matrix(x)
     n = matrix.shape[0]
-    response = _READERS[family](y, n, None)
+    response = NAMED[family].read(y, n, None)
     data = GroupData(
         matrix,
         column_names(x),
@@ -94,9 +78,8 @@ def read_data(
     )
     if missing := NAMED[family].lacks(response, data.weights):
         raise ValueError(f"y cannot be fitted: no row of positive weight has {missing}.")
-    problem: Any = data
     if family == "gaussian":
-        require_varying_numbers(response, problem)
+        require_varying_numbers(response, data)
     elif family == "poisson":
-        require_varying_means(response, problem)
+        require_varying_means(response, data)
     return data

@@ -11,19 +11,13 @@ from pyrglm.families.response import Response, cox_response, named_response
 from pyrglm.models.coefficients import Coefficients
 from pyrglm.models.groups.basis import Basis
 from pyrglm.models.groups.data import GroupData
+from pyrglm.models.running import Shortfall, accuracy_reached
 from pyrglm.penalties.elastic_net import ElasticNet
 from pyrglm.penalties.groups import Groups
 from pyrglm.solver.path import Censor, Course, PathSolver, Solutions
 from pyrglm.solver.stopping import NEVER, StopRule
 
 Advance = Callable[[int], None] | None
-
-
-class Shortfall(NamedTuple):
-    """Where the accuracy fell farthest short of what was asked."""
-
-    lambda_: float
-    kkt: float
 
 
 class GroupPath(NamedTuple):
@@ -91,18 +85,6 @@ def finish_path(
     coefficients = basis.on_scale_of_x(solved.columns, solved.beta, solved.intercepts)
     count = len(solved.beta)
     return GroupPath(lambdas[:count].copy(), coefficients, kkt[:count], solved, shortfall)
-
-
-def accuracy_reached(
-    violations: Floats, lambdas: Floats, yardsticks: Floats, kkt_tol: float, noise: float
-) -> tuple[Floats, Shortfall | None]:
-    """Violations on the scale of `verify`. Those near the gradient's `noise` never fall short."""
-    kkt = violations / yardsticks[: len(violations)]
-    is_short = (kkt > max(kkt_tol, 1e-6)) & (violations > 100 * noise)
-    if not np.count_nonzero(is_short):
-        return kkt, None
-    worst = (kkt * is_short).argmax()
-    return kkt, Shortfall(float(lambdas[worst]), float(kkt[worst]))
 
 
 def response_for(data: GroupData, shares: Floats) -> Response:

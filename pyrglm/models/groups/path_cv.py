@@ -11,10 +11,9 @@ from pyrglm.arrays import Floats, Ints
 from pyrglm.inputs.frames import require_same_index
 from pyrglm.inputs.options import choice
 from pyrglm.models.frozen import FrozenArrays
-from pyrglm.models.glmnet.printing import cv_summary, heading
 from pyrglm.models.groups.data import GroupData
 from pyrglm.models.groups.path_fit import PathFit
-from pyrglm.models.tables import Summary
+from pyrglm.models.tables import Summary, cv_summary, heading
 from pyrglm.selection.cross_validation import CrossValidated
 from pyrglm.selection.folds import Fold, FoldRule, fold_labels, make_folds
 from pyrglm.selection.measures import JointMeasure, Measure, RowMeasure

@@ -13,15 +13,14 @@ from pyrglm.inputs.matrices import as_new_matrix
 from pyrglm.inputs.options import choice, flag
 from pyrglm.inputs.values import as_dense_numbers
 from pyrglm.inputs.vectors import as_vector
+from pyrglm.models.coefficient_tables import coefficient_tables
 from pyrglm.models.coefficients import Coefficients
+from pyrglm.models.family_rules import NAMED
 from pyrglm.models.frozen import FrozenArrays
-from pyrglm.models.glmnet.family_rules import NAMED
-from pyrglm.models.glmnet.printing import heading
-from pyrglm.models.glmnet.solutions import coefficient_tables
 from pyrglm.models.groups.data import GroupData, read_data
 from pyrglm.models.groups.labels import Grouping
 from pyrglm.models.groups.path import GroupPath
-from pyrglm.models.tables import Summary, format_column
+from pyrglm.models.tables import Summary, format_column, heading
 from pyrglm.solver.stopping import NOT_CONVERGED
 from pyrglm.warn import warn
 

@@ -5,14 +5,12 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from pyrglm.designs import NonFiniteError
 from pyrglm.inputs.matrices import any_column_varies
 from pyrglm.inputs.options import flag, number
-from pyrglm.inputs.values import require_finite_matrix
 from pyrglm.models.coefficients import by_position
-from pyrglm.models.glmnet.outcome import thread_count
 from pyrglm.models.groups.data import GroupData
-from pyrglm.models.groups.path import Advance, GroupPath, Shortfall
+from pyrglm.models.groups.path import Advance, GroupPath
+from pyrglm.models.running import Shortfall, describe_shortfall, solve_finite, thread_count
 from pyrglm.progress import Progress
 from pyrglm.selection.cross_validation import CrossValidated, Workers, cross_validate
 from pyrglm.selection.folds import Fold
@@ -99,16 +97,9 @@ def cross_validate_path(
 
 
 def _solve_checked(model: Model, run: Run, bar: Progress) -> GroupPath:
-    """Faults in x are looked for only once the solver has met one."""
     data = model.data
-    try:
-        with blas_threads(thread_count(run.n_jobs, data.x)):
-            path = model.solve(bar.advance)
-    except NonFiniteError as error:
-        require_finite_matrix(data.x, "x", data.columns)
-        raise ValueError(
-            "x has values so large that their squares overflow; rescale it."
-        ) from error
+    with blas_threads(thread_count(run.n_jobs, data.x)):
+        path = solve_finite(lambda: model.solve(bar.advance), data.x, data.columns)
     _require_solutions("The path", path, run)
     if not len(path.coefficients.columns):
         every = np.arange(data.x.shape[1])
@@ -119,7 +110,7 @@ def _solve_checked(model: Model, run: Run, bar: Progress) -> GroupPath:
 
 def _require_solutions(subject: str, path: GroupPath, run: Run) -> None:
     if path.shortfall is not None and not len(path.lambda_):
-        cause = _cause(path.shortfall, run)
+        cause = describe_shortfall(*path.shortfall, run.kkt_tol)
         raise RuntimeError(f"{subject} is empty: {cause}. Start from a larger lambda.")
 
 
@@ -128,11 +119,5 @@ def _warn_of_shortfall(paths: Sequence[tuple[str, Shortfall | None]], run: Run) 
     short = [(subject, shortfall) for subject, shortfall in paths if shortfall is not None]
     if short and run.warns:
         also = f" {len(short) - 1} more of the fits also fell short." if len(short) > 1 else ""
-        warn(f"{short[0][0]} falls short: {_cause(short[0][1], run)}.{also}", ConvergenceWarning)
-
-
-def _cause(shortfall: Shortfall, run: Run) -> str:
-    return (
-        f"the fit at lambda={shortfall.lambda_:.6g} did not converge, reaching an accuracy of "
-        f"{shortfall.kkt:.2g} where kkt_tol is {run.kkt_tol:.2g}"
-    )
+        cause = describe_shortfall(*short[0][1], run.kkt_tol)
+        warn(f"{short[0][0]} falls short: {cause}.{also}", ConvergenceWarning)

@@ -12,10 +12,10 @@ from scipy.sparse import block_diag, csr_array
 from pyrglm.arrays import Bools, Floats, Ints, Matrix
 from pyrglm.models.centred import CentredColumns
 from pyrglm.models.coefficients import Coefficients
-from pyrglm.models.glmnet.verify import _at_solutions, _blocks, _null_slopes
-from pyrglm.models.glmnet.verify_losses import Loss
 from pyrglm.models.groups.data import GroupData
 from pyrglm.models.groups.labels import Grouping
+from pyrglm.models.verify_losses import Loss
+from pyrglm.models.verify_smooth import at_solutions, in_blocks, null_slopes
 
 _TILE = 1 << 18
 _SMALLEST_SINGULAR_VALUE = 1e-10
@@ -44,8 +44,9 @@ class GroupCheck:
 
     def __init__(self, data: GroupData, grouping: Grouping, scale: Floats | None = None) -> None:
         self._data, self._grouping = data, grouping
-        settings: Any = data
-        self._loss = Loss(data.response._replace(totals=None), settings)
+        self._loss = Loss(
+            data.y, data.weights, data.offset, data.family, data.intercept, data.cox_ties
+        )
         self._design = design = CentredColumns(data.x, self._loss.shares, data.intercept)
         if not data.intercept:
             design.sd = np.hypot(design.sd, data.x.T @ self._loss.shares)
@@ -72,11 +73,11 @@ class GroupCheck:
     def points(self, solutions: Coefficients) -> Iterator[Point]:
         """A bounded number of solutions at a time."""
         design, x = self._design, self._data.x
-        for at in _blocks(len(solutions.a0), x, 1):
+        for at in in_blocks(len(solutions.a0), x, 1):
             a0 = solutions.a0[None, at] * (self._data.family != "cox")
             beta = np.zeros((x.shape[1], *a0.shape))
             beta[solutions.columns, 0] = solutions.values[:, at]
-            loss, slopes, unmet = _at_solutions(self._loss, design, a0, beta)
+            loss, slopes, unmet = at_solutions(self._loss, design, a0, beta)
             b, unmet = self._to_b @ beta[:, 0], unmet[0] * self._intercept_scale
             unmet[~np.isfinite(loss) | beta[~design.varies, 0].any(axis=0)] = np.inf
             norms = np.sqrt(self.group_sums(b * b))
@@ -131,7 +132,7 @@ class GroupCheck:
 
     def _null_gradient(self, is_free: Bools) -> Floats:
         free = is_free[self._grouping.codes] & self._design.varies
-        return self._gradient(_null_slopes(self._loss, self._design, self._data.x, free))[:, 0]
+        return self._gradient(null_slopes(self._loss, self._design, self._data.x, free))[:, 0]
 
     def _orthonormal_maps(self) -> tuple[csr_array, csr_array, Ints]:
         """From beta to the coordinates, and from its gradient to theirs; and their groups."""

@@ -7,7 +7,6 @@ import numpy as np
 from pyrglm.arrays import Floats, Ints
 from pyrglm.designs.rescaled import RescaledDesign
 from pyrglm.models.coefficients import Coefficients
-from pyrglm.models.glmnet.outcome import thread_count
 from pyrglm.models.groups.path import GroupPath
 from pyrglm.models.groups.run import fit_path
 from pyrglm.models.grpreg.cox import Hazards
@@ -18,6 +17,7 @@ from pyrglm.models.grpreg.responses import by_response
 from pyrglm.models.grpreg.result import GrpregFit, GrpsurvFit
 from pyrglm.models.grpreg.settings import Rows
 from pyrglm.models.grpreg.standardized import mean_squares, standardized_x
+from pyrglm.models.running import thread_count
 from pyrglm.threads import blas_threads
 from pyrglm.warn import warn
 

@@ -10,9 +10,9 @@ from pyrglm.inputs.matrices import as_new_matrix
 from pyrglm.inputs.options import choice, flag
 from pyrglm.inputs.values import as_dense_numbers
 from pyrglm.inputs.vectors import as_offset, as_penalties
+from pyrglm.models.coefficient_tables import coefficient_tables
 from pyrglm.models.coefficients import Blend, Coefficients, interpolate
-from pyrglm.models.glmnet.family_rules import NAMED
-from pyrglm.models.glmnet.solutions import coefficient_tables
+from pyrglm.models.family_rules import NAMED
 from pyrglm.models.grpreg import cox
 from pyrglm.splines.expansion import SplineExpansion
 from pyrglm.warn import warn

@@ -8,7 +8,7 @@ import numpy as np
 from pyrglm.arrays import Floats, Ints
 from pyrglm.inputs.frames import require_same_index
 from pyrglm.inputs.options import flag, whole_number
-from pyrglm.models.glmnet.family_rules import NAMED
+from pyrglm.models.family_rules import NAMED
 from pyrglm.models.groups.run import cross_validate_path
 from pyrglm.models.grpreg.cv_result import CvGrpregFit
 from pyrglm.models.grpreg.outcome import make_fit, shown_order, time_order

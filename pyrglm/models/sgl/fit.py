@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pyrglm.arrays import Ints
-from pyrglm.models.glmnet.family_rules import NAMED
+from pyrglm.models.family_rules import NAMED
 from pyrglm.models.groups.path_cv import held_out_loss, read_folds, shared_cv_fields
 from pyrglm.models.groups.run import cross_validate_path, fit_path
 from pyrglm.models.sgl.model import SglModel

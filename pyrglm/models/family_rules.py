@@ -1,4 +1,4 @@
-"""What glmnet does differently by family, outside the solver: reading y, checking it, scoring."""
+"""What differs by family, outside the solver: reading y, checking it, scoring."""
 
 from collections.abc import Callable
 from functools import partial
@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pyrglm.arrays import Floats
-from pyrglm.families import Family, gaussian
+from pyrglm.families import Family
 from pyrglm.inputs import responses
 from pyrglm.inputs.options import choice
 from pyrglm.inputs.responses import Response
-from pyrglm.models.glmnet import signal
-from pyrglm.models.glmnet.problem import GlmnetProblem
+from pyrglm.models import signal
 from pyrglm.selection import measures
+from pyrglm.selection.folds import Fold
 
 
 class FamilyRules(NamedTuple):
@@ -21,7 +21,7 @@ class FamilyRules(NamedTuple):
     # What the rows of positive weight lack for any fit to exist, in words; None if nothing.
     lacks: Callable[[Response, Floats], str | None]
     # Raises if the full data are not worth fitting. A fold like that gets the null model.
-    require_signal: Callable[[Response, GlmnetProblem], None]
+    require_signal: Callable[[Response, signal.Rows], None]
     mean: Callable[[Floats], Floats]
     measures: dict[str, measures.Measure]
 
@@ -105,20 +105,17 @@ def _read_for(family: Family, y: Any, n: int, labels: np.ndarray | None) -> Resp
     return response
 
 
-def glmnet_measures(family: str | Family = "all") -> list[str] | dict[str, list[str]]:
-    """The values of `type_measure` that suit a family, the default first.
-
-    Parameters
-    ----------
-    family : str or family object
-        A family's name; "GLM" for family objects; or "all", for a dict by family.
-
-    Examples
-    --------
-    >>> pyrglm.glmnet_measures("cox")
-    ['deviance', 'C']
-    """
-    table = {name: list(rules.measures) for name, rules in NAMED.items()}
-    table["GLM"] = list(measures.family_measures(gaussian()))
-    name = "GLM" if isinstance(family, Family) else choice(family, "family", ("all", *table))
-    return table if name == "all" else table[name]
+def training_weights(
+    family: str | Family, response: Response, weights: Floats, fold: Fold
+) -> Floats:
+    """The weights without a fold. Raises if the rows that are left allow no fit."""
+    weights = weights.copy()
+    weights[fold.left_out] = 0.0
+    if not np.count_nonzero(weights):
+        raise ValueError(f"No row outside fold {fold.label!r} has a positive weight.")
+    if missing := rules_for(family).lacks(response, weights):
+        raise ValueError(
+            f"No training row for fold {fold.label!r} has {missing}. Pass stratify=True to "
+            "spread y over the folds, or choose other folds."
+        )
+    return weights

@@ -1,15 +1,29 @@
 """Whether y allows a fit at all, and whether it leaves anything to fit."""
 
+from typing import Protocol
+
 import numpy as np
 
 from pyrglm.arrays import Floats
 from pyrglm.families import Family
 from pyrglm.inputs.responses import Response
-from pyrglm.models.glmnet.problem import GlmnetProblem
 from pyrglm.warn import warn
 
 _SMALL_CLASS = 8
 _ROUNDING = 4 * np.finfo(float).eps
+
+
+class Rows(Protocol):
+    """What these checks need of a problem, beside y."""
+
+    @property
+    def weights(self) -> Floats: ...
+
+    @property
+    def offset(self) -> Floats | None: ...
+
+    @property
+    def intercept(self) -> bool: ...
 
 
 def lacks_class(response: Response, weights: Floats) -> str | None:
@@ -38,7 +52,7 @@ def lacks_mean(family: Family, response: Response, weights: Floats) -> str | Non
     return None
 
 
-def require_class_sizes(response: Response, problem: GlmnetProblem) -> None:
+def require_class_sizes(response: Response, problem: Rows) -> None:
     if response.totals is not None:
         return
     sizes = _class_totals(response.values, np.ones(len(response.values)))
@@ -50,7 +64,7 @@ def require_class_sizes(response: Response, problem: GlmnetProblem) -> None:
         warn(f"Class {label!r} of y has only {size:g} rows; under 8, the fit is unreliable.")
 
 
-def require_varying_numbers(response: Response, problem: GlmnetProblem) -> None:
+def require_varying_numbers(response: Response, problem: Rows) -> None:
     y = _weighted_rows(response.values, problem)
     if problem.offset is None:
         if not np.count_nonzero(y != (y[0] if problem.intercept else 0.0)):
@@ -63,7 +77,7 @@ def require_varying_numbers(response: Response, problem: GlmnetProblem) -> None:
         raise ValueError("y minus offset is constant, so there is nothing to fit.")
 
 
-def require_varying_means(response: Response, problem: GlmnetProblem) -> None:
+def require_varying_means(response: Response, problem: Rows) -> None:
     y = _weighted_rows(response.values, problem)
     if problem.intercept and not np.count_nonzero(y != y[0]):
         offset = problem.offset
@@ -71,7 +85,7 @@ def require_varying_means(response: Response, problem: GlmnetProblem) -> None:
             raise _constant(y[0])
 
 
-def require_positive_times(response: Response, problem: GlmnetProblem) -> None:
+def require_positive_times(response: Response, problem: Rows) -> None:
     times = response.values[:, 1]
     if times[row := times.argmin()] <= 0:
         raise ValueError(f"The times in y must be positive, but row {row} has {times[row]:g}.")
@@ -88,7 +102,7 @@ def _class_totals(shares: Floats, weights: Floats) -> list[float]:
     return [weights.dot(1.0 - shares), weights.dot(shares)]
 
 
-def _weighted_rows(values: Floats, problem: GlmnetProblem) -> Floats:
+def _weighted_rows(values: Floats, problem: Rows) -> Floats:
     if np.count_nonzero(problem.weights) == len(values):
         return values
     return values[problem.weights > 0]

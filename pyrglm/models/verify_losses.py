@@ -10,8 +10,6 @@ import numpy as np
 
 from pyrglm.arrays import Floats
 from pyrglm.families import Family
-from pyrglm.inputs.responses import Response
-from pyrglm.models.glmnet.settings import Settings
 from pyrglm.survival.likelihood import cox_terms
 
 _DIFFERENCE = 1e-6
@@ -26,16 +24,25 @@ class Terms(NamedTuple):
 class Loss:
     """The mean loss as a function of the linear predictor."""
 
-    def __init__(self, response: Response, settings: Settings) -> None:
-        weights, n = response.weighted(settings.weights), len(response.values)
-        self.family, self._efron = settings.family, settings.cox_ties == "efron"
-        self.has_intercept = settings.intercept and self.family != "cox"
+    def __init__(
+        self,
+        y: Floats,
+        weights: Floats,
+        offset: Floats | None,
+        family: str | Family,
+        intercept: bool,
+        cox_ties: str,
+        standardize_response: bool = False,
+    ) -> None:
+        n = len(y)
+        self.family, self._efron = family, cox_ties == "efron"
+        self.has_intercept = intercept and self.family != "cox"
         self._weights, self.shares = weights, weights / weights.sum()
-        self.responses = 1 if response.column_labels is None else len(response.column_labels)
-        offset = np.zeros((n, self.responses)) if settings.offset is None else settings.offset
-        self._y, self._offset = response.values.reshape(n, -1, 1), offset.reshape(n, -1, 1)
+        self.responses = 1 if y.ndim == 1 or family == "cox" else y.shape[1]
+        offset = np.zeros((n, self.responses)) if offset is None else offset
+        self._y, self._offset = y.reshape(n, -1, 1), offset.reshape(n, -1, 1)
         self.response_scale = np.ones((self.responses, 1))
-        if self.family == "mgaussian" and settings.standardize_response:
+        if self.family == "mgaussian" and standardize_response:
             self.response_scale = np.where((spread := self._spread(True)) > 0, spread, 1.0)
             self._y, self._offset = (part / self.response_scale for part in (self._y, self._offset))
 
