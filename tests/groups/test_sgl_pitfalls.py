@@ -166,8 +166,9 @@ def test_separation_by_unpenalised_groups_is_reported():
 
 
 def test_one_warning_when_fits_fall_short(monkeypatch):
-    monkeypatch.setattr("pyrglm.solver.block_sweeps._MOST_SWEEPS", 0)
-    monkeypatch.setattr("pyrglm.solver.block_sweeps._SWEEPS_PER_CALL", (1, 1))
+    monkeypatch.setattr("pyrglm.solver.fixed_point._MOST_ROUNDS", 1)
+    monkeypatch.setattr("pyrglm.solver.fixed_point._FEWEST_SWEEPS", 1)
+    monkeypatch.setattr("pyrglm.solver.fixed_point._ENTRIES_PER_ROUND", 0)
     x, y = small("linear")
     with pytest.warns(pyrglm.ConvergenceWarning, match="lambda=.* accuracy of .* more of") as seen:
         pyrglm.cv_stand_gl(y, x, INDEX, "ridge", seed=1)

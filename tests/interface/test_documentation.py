@@ -65,6 +65,15 @@ def test_manual_examples(page):
         pyrglm.GlmnetFit.verify,
         pyrglm.GlmnetFit.plot,
         pyrglm.CvGlmnetFit.plot,
+        pyrglm.sgl,
+        pyrglm.cv_sgl,
+        pyrglm.stand_gl,
+        pyrglm.cv_stand_gl,
+        pyrglm.SglFit.coef,
+        pyrglm.SglFit.predict,
+        pyrglm.SglFit.verify,
+        pyrglm.SglFit.plot,
+        pyrglm.CvSglFit.plot,
     ],
 )
 def test_docstring_lists_the_arguments(function):

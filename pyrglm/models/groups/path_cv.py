@@ -155,7 +155,7 @@ def held_out_loss(data: GroupData) -> Measure:
 
 def shared_cv_fields(
     data: GroupData, folds: list[Fold], scored: CrossValidated[Any], at: Ints
-) -> tuple[Any, ...]:
+) -> dict[str, Any]:
     """The fields of `PathCv` after the fit, with the lambdas in the order `at`."""
     sums = np.array([score.weight * score.mean for score, *_ in scored.scores])
     loss, error = sums.sum(axis=0), sums.std(axis=0, ddof=1) * math.sqrt(len(sums))
@@ -169,4 +169,5 @@ def shared_cv_fields(
             r_squared = 1 - 2 * scored.curves[0].mean[at] / variance
     is_once = np.bincount(np.concatenate([fold.test for fold in folds])).max() == 1
     foldid = fold_labels(folds, len(data.weights)) if is_once else None
-    return index, r_squared, foldid, loss[at], error[at]
+    losses = {"_loss": loss[at], "_loss_sd": error[at]}
+    return {"index": index, "r_squared": r_squared, "foldid": foldid, **losses}

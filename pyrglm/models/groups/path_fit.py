@@ -240,23 +240,23 @@ class PathFit(FrozenArrays, ABC):
 
 def shared_fields(
     call: str, data: GroupData, grouping: Grouping, path: GroupPath, at: Ints
-) -> tuple[Any, ...]:
+) -> dict[str, Any]:
     """The fields of `PathFit`, with the solutions in the order `at`."""
     a0, columns, values = path.coefficients
     used = values.any(axis=1)
-    return (
-        path.lambda_[at],
-        path.kkt[at],
-        "not converged" if path.solved.verdict == NOT_CONVERGED else "complete",
-        len(data.weights),
-        data.response.labels,
-        data.columns,
-        data.weights if np.count_nonzero(data.weights != 1) else None,
-        data.offset,
-        call,
-        Coefficients(a0[at], columns[used], values[used].take(at, axis=1)),
-        grouping,
-        data.family,
-        data.intercept,
-        data.cox_ties,
-    )
+    return {
+        "lambdas": path.lambda_[at],
+        "kkt": path.kkt[at],
+        "stop_reason": "not converged" if path.solved.verdict == NOT_CONVERGED else "complete",
+        "nobs": len(data.weights),
+        "classnames": data.response.labels,
+        "feature_names": data.columns,
+        "weights": data.weights if np.count_nonzero(data.weights != 1) else None,
+        "offset": data.offset,
+        "call": call,
+        "_solutions": Coefficients(a0[at], columns[used], values[used].take(at, axis=1)),
+        "_grouping": grouping,
+        "_family": data.family,
+        "_has_intercept": data.intercept,
+        "_cox_ties": data.cox_ties,
+    }

@@ -134,8 +134,8 @@ class GroupCheck:
         free = is_free[self._grouping.codes] & self._design.varies
         return self._gradient(null_slopes(self._loss, self._design, self._data.x, free))[:, 0]
 
-    def _orthonormal_maps(self) -> tuple[csr_array, csr_array, Ints]:
-        """From beta to the coordinates, and from its gradient to theirs; and their groups."""
+    def _orthonormal_maps(self) -> tuple[Any, Any, Ints]:
+        """Sparse maps from beta to the coordinates, and between their gradients; and `members`."""
         design, grouping, roots = self._design, self._grouping, np.sqrt(self._loss.shares)
         sd, forth, back = np.where(design.varies, design.sd, np.inf), [], []
         for columns in np.split(grouping.order, grouping.bounds[1:-1]):

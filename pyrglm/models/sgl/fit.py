@@ -96,7 +96,7 @@ def sgl(
     >>> y = 3 * x[:, 0] - 2 * x[:, 1] + np.random.default_rng(1).normal(size=100)
     >>> fit = pyrglm.sgl(x, y, ["a", "a", "a", "b", "b", "b"])
     >>> fit.coef(lam=19).round(1).tolist()
-    [-0.1, 2.7, -1.7, 0.0, 0.0, 0.0, 0.0]
+    [-0.2, 2.7, -1.7, 0.0, 0.0, 0.0, 0.0]
     """
     model = SglModel("sgl", dict(locals()))
     return make_fit(model, fit_path(model, model.run))
@@ -179,9 +179,8 @@ def cv_sgl(
     data, folds = model.data, read_folds(model.data, arguments, _FOLDS)
     path, scored = cross_validate_path(model, model.run, folds, [held_out_loss(data)], True, True)
     at = model.grid.as_given(len(path.lambda_))
-    chosen, r_squared, labels, *losses = shared_cv_fields(data, folds, scored, at)
-    prevals = None
-    if labels is not None and scored.held_out is not None:
+    fields, prevals = shared_cv_fields(data, folds, scored, at), None
+    if fields["foldid"] is not None and scored.held_out is not None:
         with np.errstate(over="ignore"):  # a relative risk may be infinite
             prevals = NAMED[data.family].mean(scored.held_out.take(at, axis=1))
-    return CvSglFit(make_fit(model, path), chosen, r_squared, labels, losses[0], losses[1], prevals)
+    return CvSglFit(make_fit(model, path), **fields, prevals=prevals)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -106,12 +107,12 @@ class CvSglFit(PathCv[SglFit]):
 
 def make_fit(model: SglModel, path: GroupPath) -> SglFit:
     at, levels = model.grid.as_given(len(path.lambda_)), path.solved.intercepts
-    intercept = {"linear": float(levels[0]), "logit": levels[at], "cox": None}[model.type]
+    intercept: Any = {"linear": float(levels[0]), "logit": levels[at], "cox": None}[model.type]
     unscaled = "" if model.standardize else ", standardize=False"
     call = f"sgl(x, y, index, type={model.type!r}, alpha={model.alpha:g}{unscaled})"
     return SglFit(
-        *shared_fields(call, model.data, model.grouping, path, at),
-        intercept=intercept,  # type: ignore[arg-type]
+        **shared_fields(call, model.data, model.grouping, path, at),
+        intercept=intercept,
         x_transform=model.transform,
         type=model.type,
         alpha=model.alpha,

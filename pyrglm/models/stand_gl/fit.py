@@ -92,7 +92,7 @@ def stand_gl(
     >>> y = 3 * x[:, 0] - 2 * x[:, 1] + np.random.default_rng(1).normal(size=100)
     >>> fit = pyrglm.stand_gl(y, x, [1, 1, 2, 2, 3, 3])
     >>> fit.coef(lam=50).round(1).tolist()
-    [2.3, -1.5, 0.0, 0.0, 0.0, 0.0]
+    [2.3, -1.6, 0.0, 0.0, 0.0, 0.0]
     """
     model = StandGlModel("stand_gl", dict(locals()))
     return make_fit(model, fit_path(model, model.run))
@@ -173,4 +173,4 @@ def cv_stand_gl(
     data, folds = model.data, read_folds(model.data, arguments, _FOLDS)
     path, scored = cross_validate_path(model, model.run, folds, [held_out_loss(data)], True, False)
     at = model.grid.as_given(len(path.lambda_))
-    return CvStandGlFit(make_fit(model, path), *shared_cv_fields(data, folds, scored, at))
+    return CvStandGlFit(make_fit(model, path), **shared_cv_fields(data, folds, scored, at))

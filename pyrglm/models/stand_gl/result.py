@@ -103,7 +103,7 @@ def make_fit(model: StandGlModel, path: GroupPath) -> StandGlFit:
     at, mixing = model.grid.as_given(len(path.lambda_)), f", alpha={model.alpha:g}"
     call = f"stand_gl(y, x, index, family={model.family!r}{mixing * (model.family == 'ridge')})"
     return StandGlFit(
-        *shared_fields(call, model.data, model.grouping, path, at),
+        **shared_fields(call, model.data, model.grouping, path, at),
         family=model.family,
         alpha=model.alpha,
         is_pen=model.is_pen[model.grouping.by_appearance()],

@@ -14,7 +14,7 @@ from pyrglm.models.groups.basis import Basis, centred_design
 from pyrglm.models.groups.data import GroupData
 from pyrglm.models.groups.labels import Grouping
 from pyrglm.models.groups.path import Advance, GroupPath, finish_path
-from pyrglm.solver.block_sweeps import BlockSweeps
+from pyrglm.solver.fixed_point import FixedPoint
 from pyrglm.solver.path import Solutions
 from pyrglm.solver.stopping import GOES_ON, NOT_CONVERGED
 
@@ -30,7 +30,7 @@ class RidgedSolver:
         self.basis, self.unit = Basis(design, design.bounds, design.ranks), 1 / math.sqrt(total)
         self._squares = total * values**2
         y = data.y if data.offset is None else data.y - data.offset
-        self._sweeps = BlockSweeps(design, design.bounds, y)
+        self._sweeps = FixedPoint(design, design.bounds, y)
         self.start_scores = self._sweeps.start_scores
         norms = np.sqrt(np.add.reduceat(self.start_scores**2, design.bounds[:-1]))
         entries = norms / np.where(is_pen > 0, is_pen * np.sqrt(grouping.sizes), np.inf)
