@@ -82,7 +82,7 @@ class Schedule:
             intercepts if responses > 1 else intercepts[:, 0],
             trail.values[1 : done + 1],
             trail.violations[: done + (verdict == NOT_CONVERGED)],
-            int(counts[PASSES]),
+            np.array([counts[PASSES]], np.float64),
             verdict,
         )
 

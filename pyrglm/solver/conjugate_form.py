@@ -130,8 +130,12 @@ class ConjugateForm(NamedTuple):
         assign(plain, trial)
         self.anderson.mix(self.counts[_STEPS_SEEN], beta, trial)
         self.counts[_STEPS_SEEN] += 1
+        # A mixture seeks any root, so it can turn back toward a solution that has just vanished.
+        agreement = 0.0
         for j in range(size):
-            moved = get(trial, j) if get(free, j) else get(plain, j)
+            agreement += (get(trial, j) - get(beta, j)) * get(move, j)
+        for j in range(size):
+            moved = get(trial, j) if get(free, j) and agreement > 0 else get(plain, j)
             moved = get(floors, j) if get(move, j) == get(floors, j) - get(beta, j) else moved
             moved = get(ceilings, j) if get(move, j) == get(ceilings, j) - get(beta, j) else moved
             put(trial, j, min(max(moved, get(floors, j)), get(ceilings, j)))

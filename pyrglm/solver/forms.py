@@ -6,6 +6,7 @@ import numpy as np
 
 from pyrglm.arrays import Floats
 from pyrglm.compiled.lanes import LANES
+from pyrglm.penalties.shapes import LASSO
 from pyrglm.solver.working_set import WorkingSet
 from pyrglm.solver.workspace import Form
 
@@ -130,4 +131,6 @@ def is_long(held: WorkingSet) -> bool:
 
 def patience(held: WorkingSet) -> int:
     """The Newton steps at one lambda after which a form gives way to a more careful one."""
+    if held.groups is not None and held.groups.shape.kind != LASSO:
+        return 1000  # where a solution vanishes, the way to the next is long
     return 10 + held.size // 100 if held.kind == "residual" else 60

@@ -1,5 +1,6 @@
 """The one Newton loop, and the compiled walk that runs it down a stretch of the path."""
 
+import math
 from typing import Any, NamedTuple
 
 from pyrglm.arrays import Floats
@@ -22,6 +23,8 @@ class Accuracy(NamedTuple):
     least_gradient: float
     gradient_noise: float
     value_noise: float
+    square_noise: float  # in the value, per unit of the coefficients' squared norm
+    longest_step: float  # in units of 1 plus the largest coefficient
 
 
 class Track(NamedTuple):
@@ -49,6 +52,16 @@ def _backtrack(iterate: Iterate, lane: int, size: int, rise: float, give_up: boo
     for j in range(size):
         part = get(beta, j) + share * (get(trial, j) - get(beta, j))
         put(trial, j, part if fall > 0 and not give_up else get(beta, j))
+
+
+@inner
+@brief
+def _shorten(beta: Floats, trial: Floats, longest: float) -> None:
+    """Where the data are all but separated, a Newton step can be as long as rounding makes it."""
+    reach, allowed = max_abs(trial), longest * (1 + max_abs(beta))
+    if reach > 2 * allowed:
+        for j in range(len(beta)):
+            put(trial, j, get(beta, j) + (get(trial, j) - get(beta, j)) * (allowed / reach))
 
 
 @inner
@@ -95,7 +108,9 @@ def _newton(
             lam, trial = iterate.lam[lane], iterate.trial[lane][:size]
             rise = iterate.value[lane] - iterate.last_value[lane]
             rise += penalty.rise(lam, iterate.beta[lane][:size], trial)
-            noise = accuracy.value_noise + 2 * value_doubt + 1e-14 * dot(trial, trial)
+            square = dot(trial, trial)
+            noise = accuracy.value_noise + 2 * value_doubt + accuracy.square_noise * square
+            noise += accuracy.gradient_noise * math.sqrt(square)
             if not rise <= noise and cuts <= _MOST_CUTS:
                 _backtrack(iterate, lane, size, rise, cuts == _MOST_CUTS)
                 worse = True
@@ -116,6 +131,8 @@ def _newton(
         if excess <= 1 or idle > _MOST_IDLE_STEPS or count == most_steps or iterate.cancelled[0]:
             return count
         form.step(loss, penalty, iterate, size, count, damped or idle == _MOST_IDLE_STEPS // 2)
+        for lane in range(width if accuracy.longest_step < math.inf else 0):
+            _shorten(iterate.beta[lane][:size], iterate.trial[lane][:size], accuracy.longest_step)
         count, cuts, damped = count + 1, 0, False
 
 

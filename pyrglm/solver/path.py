@@ -47,7 +47,7 @@ class Solutions(NamedTuple):
     intercepts: Floats  # lambdas by responses, if there are several
     values: Floats
     violations: Floats  # with one more entry if the next lambda did not converge
-    steps: int
+    steps: Floats  # evaluations of the loss; or one total, of sweeps
     verdict: int
 
 
@@ -108,19 +108,19 @@ class PathSolver(Walker):
                 course.advance(done - k)
             k, retries, held.solved = done, 0 if done > k else retries + 1, done
         violations = track.violations[1 : k + (verdict == NOT_CONVERGED)]
-        steps = int(np.add.reduce(track.steps))
+        steps = track.steps[1:k]
         return self.solutions(held.solutions[1:k], track.values[1:k], violations, steps, verdict)
 
     def stay(self, course: Course) -> Solutions:
         """The null model at every lambda, for when no column can improve on it."""
-        count = len(course.lambdas)
+        count, zeros = len(course.lambdas), np.zeros(len(course.lambdas))
         if course.advance is not None:
             course.advance(count)
         rows = self.held.solutions[:1].repeat(count, axis=0)
-        return self.solutions(rows, np.full(count, self.null.value), np.zeros(count), 0, GOES_ON)
+        return self.solutions(rows, np.full(count, self.null.value), zeros, zeros, GOES_ON)
 
     def solutions(
-        self, rows: Floats, values: Floats, violations: Floats, steps: int, verdict: int
+        self, rows: Floats, values: Floats, violations: Floats, steps: Floats, verdict: int
     ) -> Solutions:
         held, count = self.held, self.design.responses
         intercepts = (

@@ -33,7 +33,7 @@ def refit(
     starts = np.hstack((starts[:, :first], starts[:, first:][:, order]))
     limits = np.array((penalty.lower, penalty.upper))[:, held.columns[first:size]]
     track = solver.track(np.zeros(1), np.full(1, yardstick), np.inf)
-    rows, outcomes = np.empty((len(starts), size)), np.empty((2, len(starts)))
+    rows, outcomes = np.empty((len(starts), size)), np.empty((3, len(starts)))
     for k, is_allowed in enumerate(allowed):
         held.solutions[0, :size], held.attempted = starts[k], 1
         if k:
@@ -45,7 +45,11 @@ def refit(
             if verdict != NOT_CONVERGED or not solver.fall_back():
                 break
             held.hold(held.candidates, False, solver.form)
-        rows[k], outcomes[:, k] = held.solutions[1, :size], (track.values[1], track.violations[1])
+        rows[k], outcomes[:, k] = (
+            held.solutions[1, :size],
+            (track.values[1], track.violations[1], track.steps[1]),
+        )
+        track.steps[1] = 0
         if advance is not None:
             advance(1)
-    return solver.solutions(rows, outcomes[0], outcomes[1], int(track.steps[1]), GOES_ON)
+    return solver.solutions(rows, outcomes[0], outcomes[1], outcomes[2], GOES_ON)

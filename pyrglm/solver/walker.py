@@ -1,5 +1,6 @@
 """The state of a fit on its working set, and the call of the compiled walk."""
 
+import math
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -60,9 +61,9 @@ class Walker:
 
     def accuracy(self, tolerance: float, least_gradient: float) -> Accuracy:
         acceptable = max(tolerance, _USABLE if self._setbacks == len(self.fallbacks) else 1e-6)
-        return Accuracy(
-            tolerance, acceptable, least_gradient, self.gradient_noise, self._value_noise
-        )
+        square_noise, longest = (1e-14, math.inf) if self.response.is_quadratic else (0.0, 2.0)
+        noise = self.gradient_noise, self._value_noise, square_noise
+        return Accuracy(tolerance, acceptable, least_gradient, *noise, longest)
 
     def track(self, lambdas: Floats, yardsticks: Floats, start_value: float) -> Track:
         rows = np.zeros((6, len(lambdas) + 1))
@@ -78,7 +79,7 @@ class Walker:
         """Solve these entries of the track. Returns the first left unsolved, and a verdict."""
         held, space = self.held, self.held.space
         state = space.loss, space.form, space.penalty, space.iterate, held.solutions, held.gradients
-        most_steps = _MOST_STEPS if self._setbacks else forms.patience(held)
+        most_steps = max(forms.patience(held), _MOST_STEPS if self._setbacks else 0)
         entries = held.size, held.settled, held.attempted, first, end
         arguments = (*state, track, accuracy, rule, most_steps, *entries)
         if forms.is_long(held):

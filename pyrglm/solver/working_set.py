@@ -95,9 +95,9 @@ class WorkingSet:
             slots = np.concatenate((spare, slots[: len(new) - len(spare)]))
         self.outside[new] = False
         kind = choose_form()
-        grown = self.size > len(self.columns)
+        grown = self.size > len(self.columns) or (kind == "conjugate") != (self.kind == "conjugate")
         if grown:
-            self._grow(old_size)
+            self._grow(old_size, kind)
         self.columns[slots] = new
         if grown or kind != self.kind:
             self._rebuild(kind, slots)
@@ -127,9 +127,9 @@ class WorkingSet:
             held |= self.space.form.free[:size]
         return (~held).nonzero()[0]
 
-    def _grow(self, old_size: int) -> None:
+    def _grow(self, old_size: int, kind: Form) -> None:
         # Pages that are never touched cost nothing, so start with room for the likely end.
-        likely = min(3 * self.design.n // 2 + 100, 1500) * (1 if self.groups is None else 2)
+        likely = min(3 * self.design.n // 2 + 100, 1500) * (3 if kind == "conjugate" else 1)
         capacity = min(max(3 * self.size // 2, likely), self.largest_size)
         self.columns = _widened(self.columns, old_size, capacity)
         self.used = self.kept = _widened(self.kept, old_size, capacity)

@@ -7,7 +7,7 @@ from scipy import sparse
 import pyrglm
 from pyrglm.designs import dense
 from pyrglm.solver import forms, ridge, score_bounds
-from tests.engine.problems import FAMILIES, problem, random_call
+from tests.engine.problems import FAMILIES, MORE_FAMILIES, problem, random_call
 
 
 def assert_optimal(fit, x, y, limit=1e-6):
@@ -24,6 +24,12 @@ def assert_same_path(fit, other, limit=1e-5):
 @pytest.mark.parametrize("seed", [*range(300), 5973])
 def test_random_calls_are_optimal(seed):
     x, y, options = random_call(seed)
+    assert_optimal(pyrglm.glmnet(x, y, **options), x, y)
+
+
+@pytest.mark.parametrize("seed", range(1000, 1100))
+def test_random_calls_of_the_other_families_are_optimal(seed):
+    x, y, options = random_call(seed, MORE_FAMILIES)
     assert_optimal(pyrglm.glmnet(x, y, **options), x, y)
 
 

@@ -81,7 +81,7 @@ def as_path(
         dev_ratio,
         float(2 * np.add.reduce(problem.weights) * null_excess),
         kkt[:count],
-        solved.steps,
+        int(np.add.reduce(solved.steps)),
         "devmax" if is_saturated else STOP_REASONS[solved.verdict],
         *(shortfall or (None, None)),
     )

@@ -64,7 +64,7 @@ def solve_as_r(problem: GlmnetProblem, advance: Callable[[int], None] | None) ->
         (start.null_value - solved.values) / start.null_excess,
         float(2 * np.add.reduce(problem.weights) * start.null_excess),
         kkt[:count],
-        solved.steps,
+        int(solved.steps.sum()),
         STOP_REASONS[solved.verdict],
         None if failed is None else float(lambdas[failed]),
         None if failed is None else float(kkt[failed]),

@@ -52,7 +52,17 @@ def make_fit(request: Request, model: GrpregModel, path: GroupPath) -> GrpregFit
     beta = np.zeros((len(groups.codes) + 1, *solutions.a0.shape))
     beta[0], beta[solutions.columns + 1] = solutions.a0, solutions.values
     labels, classes = groups.levels[groups.codes], data.response.labels
-    rest = (df, labels, data.family, classes, path.solved.steps, reason, xg, settings, rows)
+    rest = (
+        df,
+        labels,
+        data.family,
+        classes,
+        path.solved.steps.astype(np.int64),
+        reason,
+        xg,
+        settings,
+        rows,
+    )
     inner = (solutions, deviances, basis.ranks[: len(model.multipliers)], model.multipliers)
     if is_cox:
         order = time_order(data.y)

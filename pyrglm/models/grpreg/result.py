@@ -47,8 +47,8 @@ class GrpregFit(FrozenArrays):
         For binomial, 1 for the modelled class.
     classnames : array or None
         For binomial: the two classes. The second is modelled.
-    iter : int
-        The solver's steps, over the whole path.
+    iter : array, shape (L,)
+        The solver's steps at each lambda.
     stop_reason : {"complete", "saturated", "dfmax", "gmax", "not converged"}
     xg : StandardizedX or None
         With `return_x=True`: the columns that the penalty acts on.
@@ -61,7 +61,7 @@ class GrpregFit(FrozenArrays):
     group: np.ndarray
     family: str
     classnames: np.ndarray | None
-    iter: int
+    iter: Ints
     stop_reason: StopReason
     xg: StandardizedX | None
     # What the methods work from. The last two have an entry for every group of the regression.
