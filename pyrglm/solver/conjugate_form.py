@@ -39,6 +39,7 @@ _KNOWN, _STEPS_SEEN, _LISTED, _IS_CONCAVE, _DIAGONAL_LIFE = range(5)
 _FIRST_FORCING, _FORCING = 0.03, 0.004
 _IDEAL_CONTRACTION = 0.02
 _FREE_ITERATIONS = 15  # of one solve, which a factor is not worth saving
+_BOLD_STEPS = 10
 _MOST_ROUNDS = 60
 _MOST_ITERATIONS = 300
 _FLATTEST = 1e-13  # curvature below this, against the preconditioner's, is rounding
@@ -105,7 +106,10 @@ class ConjugateForm(NamedTuple):
         self.counts[_DIAGONAL_LIFE] -= 1
         if self.counts[_DIAGONAL_LIFE] <= 0 or damped:
             self.measure(loss, size)
-        self.counts[_IS_CONCAVE] = penalty.shape.kind != LASSO and not damped
+        # The model leaves out how a stretch moves, and with concavity that can set it swinging.
+        is_bold = not damped and (is_fixed or count < _BOLD_STEPS)
+        self.counts[_IS_CONCAVE] = penalty.shape.kind != LASSO and is_bold
+        self.counts[_STEPS_SEEN] *= count != _BOLD_STEPS
         for j in range(size):
             put(self.bends, j, get(self.diagonal, j) * self.scalars[_UNABSORBED])
         penalty.curve(lam, beta, slopes, self.bends, damped, self.curves)
