@@ -25,14 +25,16 @@ def plot_cv(
     titles: Titles,
     style: Mapping[str, Any],
 ) -> Axes:
-    """The measure with a bar of one standard error each way, and a line at each chosen lambda."""
+    """The measure with its bars, and a line at each chosen lambda.
+
+    `errors` has each bar's reach, or a row for the reach down and one for the reach up.
+    """
     (positions, xlabel), (means, ylabel) = axis, measure
     shown = ~np.isnan(positions)
     ax = start_plot(ax, titles, xlabel, ylabel, style)
     ax.plot(positions[shown], means[shown], **_POINTS | normalize_kwargs(dict(style), Line2D))
-    ax.vlines(
-        positions[shown], (means - errors)[shown], (means + errors)[shown], "0.7", lw=1, zorder=1
-    )
+    down, up = np.broadcast_to(errors, (2, len(means)))
+    ax.vlines(positions[shown], (means - down)[shown], (means + up)[shown], "0.7", lw=1, zorder=1)
     _finish(ax, positions, sizes, chosen, [])
     return ax
 
@@ -69,7 +71,7 @@ def _finish(
     shown = ~np.isnan(positions)
     marks = [
         ax.axvline(positions[k], color="0.3", linewidth=1, linestyle=dashes, label=name)
-        for (name, k), dashes in zip(chosen.items(), ("--", ":"), strict=True)
+        for (name, k), dashes in zip(chosen.items(), ("--", ":"), strict=False)
         if shown[k]
     ]
     if handles := named + marks:

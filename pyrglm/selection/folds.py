@@ -25,6 +25,7 @@ class FoldRule(NamedTuple):
     argument: str = "nfolds"
     fewest: int = 3
     deal: Callable[[Ints, int], Ints] = np.remainder  # from `sample(n)` to folds, all from 0
+    labels_argument: str = "foldid"
 
 
 _GLMNET = FoldRule()
@@ -40,7 +41,7 @@ def make_folds(
     rule: FoldRule = _GLMNET,
 ) -> list[Fold]:
     """The folds that a CV function's arguments ask for. Integers in `y` are classes."""
-    n = x.shape[0]
+    n, name = x.shape[0], rule.labels_argument
     if foldid is None and _is_splitter(nfolds):
         foldid = nfolds
     strata = _strata(stratify, y)
@@ -50,17 +51,17 @@ def make_folds(
             raise ValueError(f"{rule.argument} is {count}, but x has only {n} rows.")
         return _from_labels(_draw(n, count, as_stream(seed), strata, rule))
     if strata is not None:
-        raise ValueError("stratify applies to folds that are drawn, so it cannot go with foldid.")
+        raise ValueError(f"stratify applies to folds that are drawn, so it cannot go with {name}.")
     if isinstance(foldid, Iterator):
         foldid = list(foldid)
     if _is_splitter(foldid):
-        folds = _from_splits(foldid.split(x, y), n)
+        folds = _from_splits(foldid.split(x, y), n, name)
     elif isinstance(foldid, list) and foldid and np.iterable(foldid[0]) and _is_split(foldid[0]):
-        folds = _from_splits(foldid, n)
+        folds = _from_splits(foldid, n, name)
     else:
-        folds = _from_labels(as_labels(foldid, "foldid", n))
+        folds = _from_labels(as_labels(foldid, name, n))
     if len(folds) < rule.fewest:
-        raise ValueError(f"foldid must give at least {rule.fewest} folds, but gives {len(folds)}.")
+        raise ValueError(f"{name} must give at least {rule.fewest} folds, but gives {len(folds)}.")
     return folds
 
 
@@ -112,12 +113,12 @@ def _from_labels(labels: Labels) -> list[Fold]:
     return [Fold(level, test, test) for level, test in zip(levels.tolist(), tests, strict=True)]
 
 
-def _from_splits(splits: Iterable[Any], n: int) -> list[Fold]:
+def _from_splits(splits: Iterable[Any], n: int, name: str) -> list[Fold]:
     folds = []
     for label, split in enumerate(splits, start=1):
         train, test = (np.arange(n)[np.asarray(rows)] for rows in split)
         fitted = np.bincount(train, minlength=n)
         if fitted.max() > 1 or fitted[test].any():
-            raise ValueError(f"Fold {label} of foldid repeats a training row, or tests on one.")
+            raise ValueError(f"Fold {label} of {name} repeats a training row, or tests on one.")
         folds.append(Fold(label, np.sort(test), np.flatnonzero(fitted == 0)))
     return folds

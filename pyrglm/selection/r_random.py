@@ -5,7 +5,7 @@ import random
 import numpy as np
 
 from pyrglm.arrays import Ints
-from pyrglm.inputs.options import whole_number
+from pyrglm.inputs.options import flag, whole_number
 
 # set.seed steps u -> 69069 u + 1 (mod 2^32), drops 51 values and keeps the next 624 as the key.
 # Step k is multiplier[k] * seed + increment[k].
@@ -44,10 +44,12 @@ class RRandom:
         self._twister = random.Random(0)
         self._twister.setstate((3, (*key.tolist(), 624), None))
 
-    def sample(self, n: int, size: int | None = None) -> Ints:
-        """R's `sample(n, size)`: `size` distinct positions from 0 to n - 1, by default all n."""
+    def sample(self, n: int, size: int | None = None, replace: bool = False) -> Ints:
+        """R's `sample(n, size, replace)`: `size` positions from 0 to n - 1, by default n."""
         n = whole_number(n, "n", 0, 4.5e15)
         size = n if size is None else whole_number(size, "size")
+        if flag(replace, "replace") and n:
+            return self._indices_below(n, size)
         if size > n:
             raise ValueError(f"size is {size}, but only {n} distinct positions can be drawn.")
         if n > _REDRAW_ABOVE and size <= n / 2:
@@ -68,6 +70,14 @@ class RRandom:
             if value & mask < bound:
                 return value & mask
 
+    def _indices_below(self, bound: int, size: int) -> Ints:
+        bits, indices = (bound - 1).bit_length(), np.empty(0, np.int64)
+        while (missing := size - len(indices)) >= _BULK_FROM:
+            candidates = self._candidates(bits, missing)
+            indices = np.append(indices, candidates[candidates < bound])
+        rest = np.array([self._index_below(bound) for _ in range(missing)], dtype=np.int64)
+        return np.append(indices, rest)
+
     def _shrinking_indices(self, n: int, size: int) -> Ints:
         """An index below n, then one below n - 1, and so on."""
         indices = np.empty(size, dtype=np.int64)
@@ -86,14 +96,17 @@ class RRandom:
                 done += len(accepted)
         return indices
 
-    def _try_candidates(self, bound: int, bits: int, count: int) -> Ints:
-        """Those of the next `count` candidates that pass a bound which drops by 1 at each pass."""
+    def _candidates(self, bits: int, count: int) -> Ints:
         outputs = bits // 16 + 1
         raw = np.frombuffer(self._twister.randbytes(4 * outputs * count), dtype="<u4")
         candidates = np.zeros(count, dtype=np.int64)
         for k in range(outputs):
             candidates = candidates << 16 | raw[k::outputs] >> 16
-        candidates &= (1 << bits) - 1
+        return candidates & (1 << bits) - 1
+
+    def _try_candidates(self, bound: int, bits: int, count: int) -> Ints:
+        """Those of the next `count` candidates that pass a bound which drops by 1 at each pass."""
+        candidates = self._candidates(bits, count)
         passed = candidates < bound
         while True:  # each round settles a longer prefix, and a few rounds settle all
             revised = candidates < bound - (np.cumsum(passed) - passed)

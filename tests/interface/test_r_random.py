@@ -46,3 +46,11 @@ def test_bad_arguments():
         RRandom(1).sample(3, 4)
     with pytest.raises(ValueError, match="seed must be a whole number"):
         RRandom(1.5)
+
+
+@pytest.mark.parametrize(("n", "size"), [(10, 5), (1000, 2000), (70_000, 600)])
+def test_draws_with_replacement_are_single_draws_in_turn(n, size):
+    together, singly = RRandom(1), RRandom(1)
+    expected = [singly.sample(n, 1)[0] for _ in range(size)]
+    assert together.sample(n, size, replace=True).tolist() == expected
+    assert together.sample(n, 3).tolist() == singly.sample(n, 3).tolist()
