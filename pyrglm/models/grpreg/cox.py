@@ -29,16 +29,13 @@ class Hazards:
         self.time = sets.time
         self._events, self._at = sets.rows[sets.events], sets.last[sets.events]
 
-    def expected(self, eta: Floats) -> Floats:
-        """Each row's weight times its fitted cumulative hazard, by Breslow's estimate."""
-        return self._sets.terms(eta)[1] + (self._weights * self._y[:, 2])[:, None]
-
     def curvatures(self, eta: Floats) -> Floats:
         """The diagonal of the Hessian of minus the log partial likelihood."""
         risks, failed = relative_risk(eta), self._sets.failed[:, None]
         at_risk = np.where(failed > 0, self._surviving(risks) + self._failing(risks), 1.0)
-        squares = self._while_at_risk(failed / at_risk / at_risk)
-        return self.expected(eta) - self._weights[:, None] * risks * (risks * squares)
+        steps = failed / at_risk
+        hazards, squares = self._while_at_risk(steps), self._while_at_risk(steps / at_risk)
+        return self._weights[:, None] * risks * (hazards - risks * squares)
 
     def log_survival_steps(self, eta: Floats) -> Floats:
         """At each time, the log of the chance that a row whose eta is 0 survives it.

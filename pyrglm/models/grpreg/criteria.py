@@ -17,9 +17,10 @@ if TYPE_CHECKING:
 
 _CRITERIA = ("BIC", "AIC", "GCV", "AICc", "EBIC")
 _FEWEST_TO_SMOOTH = 5
+_TIE = 1e-9  # a concave penalty gives the same fit, but for rounding, at a run of lambdas
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Selection(FrozenArrays):
     """The result of `GrpregFit.select`.
 
@@ -37,6 +38,9 @@ class Selection(FrozenArrays):
     lambda_: float
     df: float
     ic: Floats
+
+    def __repr__(self) -> str:
+        return f"Selection(lambda_={self.lambda_:.4g}, df={self.df:.4g})"
 
 
 def degrees_of_freedom(fit: "GrpregFit", df_method: str) -> Floats:
@@ -84,7 +88,8 @@ def select(fit: "GrpregFit", criterion: str, df_method: str, smooth: bool) -> Se
     df = degrees_of_freedom(fit, df_method)
     counted = df + (fit.family == "gaussian")
     values = _criterion(fit, choice(criterion, "criterion", _CRITERIA), df, counted)
-    best = int(np.argmin(_smoothed(values) if flag(smooth, "smooth") else values))
+    judged = _smoothed(values) if flag(smooth, "smooth") else values
+    best = int(np.isclose(judged, judged.min(), _TIE, 0.0).argmax())
     if len(values) > 1 and best == fit.lambda_.argmin():
         warn(f"{criterion} is lowest at the smallest lambda. A smaller one may do better.")
     beta = fit.coef(which=best)

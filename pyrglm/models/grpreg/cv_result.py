@@ -125,7 +125,7 @@ class CvGrpregFit(FrozenArrays):
         """The R-squared that goes with these values of `cve`."""
         if self.fit.family == "gaussian":
             return np.maximum(1 - errors / self.null_dev, 0.0)
-        return -np.expm1(np.minimum(errors - self.null_dev, 0.0))
+        return 1 - np.exp(np.minimum(errors - self.null_dev, 0.0))
 
     def signal_to_noise(self, errors: Floats) -> Floats:
         """The signal-to-noise ratio that goes with these values of `cve`."""

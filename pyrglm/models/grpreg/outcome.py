@@ -9,7 +9,6 @@ from pyrglm.designs.rescaled import RescaledDesign
 from pyrglm.models.coefficients import Coefficients
 from pyrglm.models.groups.path import GroupPath
 from pyrglm.models.groups.run import fit_path
-from pyrglm.models.grpreg.cox import Hazards
 from pyrglm.models.grpreg.path import STOP_REASONS, GrpregModel
 from pyrglm.models.grpreg.penalty import row_stretch
 from pyrglm.models.grpreg.request import Request
@@ -40,7 +39,7 @@ def make_fit(request: Request, model: GrpregModel, path: GroupPath) -> GrpregFit
         solutions = solutions._replace(a0=solutions.a0 - data.shares @ data.offset)
     with blas_threads(thread_count(request.run.n_jobs, data.x)):
         eta = solutions.linear_predictor(data.x, data.offset)
-        df, deviances = _degrees_of_freedom(model, path, rows, eta), _deviances(model, path)
+        df, deviances = _degrees_of_freedom(model, path, eta), _deviances(model, path)
         xg = standardized_x(basis, data.x) if request.return_x else None
     if (at := shown_order(model, len(lambdas))) is not None:
         solutions = Coefficients(solutions.a0[at], solutions.columns, solutions.values[:, at])
@@ -88,7 +87,7 @@ def _deviances(model: GrpregModel, path: GroupPath) -> Floats:
     return 2 * total * np.maximum(losses - model.solver.engine.response.saturated, 0.0)
 
 
-def _degrees_of_freedom(model: GrpregModel, path: GroupPath, rows: Rows, eta: Floats) -> Floats:
+def _degrees_of_freedom(model: GrpregModel, path: GroupPath, eta: Floats) -> Floats:
     """Each group or coefficient counts by the share of its unpenalised update that it keeps.
 
     At a solution the update exceeds it by the penalty's slope, so x is not needed.
@@ -105,7 +104,7 @@ def _degrees_of_freedom(model: GrpregModel, path: GroupPath, rows: Rows, eta: Fl
     if penalty.is_bilevel:
         sizes = np.abs(b)
         if data.family == "cox":
-            stretch = _column_stretches(model, columns, sizes, Hazards(rows).expected(eta))
+            stretch = _column_stretches(model, columns, sizes, eta)
         slopes = penalty.coefficient_slopes(strengths, sizes, stretch, bounds, counts)
         counts = np.where(multipliers > 0, 1, 0).repeat(bounds[1:] - bounds[:-1])
     else:
@@ -115,10 +114,15 @@ def _degrees_of_freedom(model: GrpregModel, path: GroupPath, rows: Rows, eta: Fl
     return free + counts @ (sizes / (sizes + slopes / stretch + 1e-300))
 
 
-def _column_stretches(model: GrpregModel, columns: Ints, sizes: Floats, expected: Floats) -> Floats:
+def _column_stretches(model: GrpregModel, columns: Ints, sizes: Floats, eta: Floats) -> Floats:
     data, design = model.data, model.solver.basis.design
     of_x = design.order[columns] if isinstance(design, RescaledDesign) else columns
     stretches, is_used = np.ones(sizes.shape), sizes.any(axis=1)
-    by_row = expected / np.add.reduce(data.weights)
-    stretches[is_used] = mean_squares(data.x, of_x[is_used], design.weights, by_row)
+    response = model.solver.engine.response
+    slopes = np.zeros((eta.shape[1], response.rows))
+    slopes[:, : design.n] = eta.T if data.offset is None else eta.T - data.offset
+    for row in slopes:
+        response.differentiate(row)
+    expected = slopes[:, : design.n] + design.weights * data.y[:, 2]
+    stretches[is_used] = mean_squares(data.x, of_x[is_used], design.weights, expected.T)
     return stretches

@@ -85,8 +85,8 @@ def plot_cv_fit(
     marks = marks if flag(vertical_line, "vertical_line") else {}
 
     def draw(name: str, ax: Axes | None) -> Axes:
-        title, (means, *ends) = measures[name]
-        errors = np.abs(ends[1] - ends[0]) / 2
+        title, values = measures[name]
+        means, errors = values[0], np.diff(np.sort(values, axis=0), axis=0)
         ax = plot_cv(axis, (means, title), errors, sizes, marks, ax, titles, style)
         show_groups_falling(ax, flag(selected, "selected"))
         return ax
@@ -102,7 +102,7 @@ def plot_cv_fit(
 def _measures(cv: "CvGrpregFit") -> dict[str, tuple[str, Floats]]:
     """Each has a title, and three rows: its value, and those at one standard error each way."""
     sides = np.array([[0.0], [-1.0], [1.0]])
-    errors = np.maximum(cv.cve + sides * cv.cvse, 1e-300)
+    errors = np.maximum(cv.cve + sides * cv.cvse, 0.01 * cv.cve)
     measures = {
         "cve": ("Cross-validation error", errors),
         "rsq": ("R²", cv.explained(errors)),

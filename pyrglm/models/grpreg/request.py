@@ -35,6 +35,8 @@ class Request(NamedTuple):
 def read_request(function: str, given: Mapping[str, Any]) -> Request:
     """`given` holds every parameter of the function by name."""
     reject_unknown(given["unknown"], given, function)
+    if given.get("family") == "cox":
+        raise ValueError("For family='cox', call pyrglm.grpsurv or pyrglm.cv_grpsurv.")
     family = "cox" if function == "grpsurv" else choice(given["family"], "family", _FAMILIES)
     penalty = _read_penalty(function, given)
     x, y, group, weights, offset = (given[k] for k in ("x", "y", "group", "weights", "offset"))
@@ -44,10 +46,7 @@ def read_request(function: str, given: Mapping[str, Any]) -> Request:
             raise TypeError("group cannot be given: the result of expand_spline has its own.")
         require_same_index(x=x, y=y, weights=weights, offset=offset)
         splines, group, columns, x = x, x.group, x.names, x.x
-    if family != "cox" and responses.has_several(y):
-        data, labels = responses.read_stacked(x, y, family, weights, offset)
-    else:
-        data, labels = read_data(x, y, family, weights, offset), None
+    data, labels = _read_rows(x, y, family, weights, offset)
     count = 1 if labels is None else len(labels)
     p = (data.x.shape[1] + 1) // count - 1
     groups = read_groups(np.arange(1, p + 1) if group is None else group, "group", columns, p)
@@ -75,6 +74,19 @@ def read_request(function: str, given: Mapping[str, Any]) -> Request:
         run._replace(warns=flag(given["warn"], "warn")),
         flag(given["return_x"], "return_x"),
     )
+
+
+def _read_rows(
+    x: Any, y: Any, family: str, weights: Any, offset: Any
+) -> tuple[GroupData, np.ndarray | None]:
+    """The regression, and the labels of its responses if there are several."""
+    try:
+        if family != "cox" and responses.has_several(y):
+            return responses.read_stacked(x, y, family, weights, offset)
+        return read_data(x, y, family, weights, offset), None
+    except ValueError as error:  # glmnet's remedies for a third class do not apply here
+        error.args = (str(error).partition(" Use 'multinomial'")[0],)
+        raise
 
 
 def _read_penalty(function: str, given: Mapping[str, Any]) -> Penalty:

@@ -72,6 +72,11 @@ class GrpregFit(FrozenArrays):
     ranks: Ints
     multipliers: Floats
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for array in (*self.solutions, self.group_labels):
+            array.setflags(write=False)
+
     @property
     def penalty(self) -> str:
         return self.settings.penalty.name

@@ -16,11 +16,11 @@ from pyrglm.models.grpreg.path import GrpregModel
 from pyrglm.models.grpreg.request import Request
 from pyrglm.selection import measures
 from pyrglm.selection.curves import Curve
-from pyrglm.selection.folds import Fold, fold_labels, make_folds
+from pyrglm.selection.folds import Fold, FoldRule, fold_labels, make_folds
 from pyrglm.selection.r_random import RRandom, as_stream
 from pyrglm.survival.likelihood import RiskSets
 
-_FEWEST_FOLDS = 2
+_FOLD_RULE = FoldRule(fewest=2, labels_argument="fold")
 _RESAMPLES = 100
 _MEASURES: dict[str, list[measures.Measure]] = {
     "gaussian": [measures.SQUARED_ERROR],
@@ -66,7 +66,7 @@ def validate(request: Request, given: Mapping[str, Any], bootstraps: bool) -> Cv
         fit=make_fit(request, model, path),
         positions=model.places[: len(path.lambda_)].argsort().argsort()[at],
         index=(best, simplest),
-        null_dev=float(null_dev),
+        null_dev=float(null_dev) if is_cox else max(null_dev, 1e-300),
         pe=scored.curves[1].mean[at] if data.family == "binomial" else None,
         fold=None if is_repeated else fold_labels(folds, len(data.y)),
         y=held_out,
@@ -84,7 +84,7 @@ def _folds(request: Request, given: Mapping[str, Any], stream: RRandom) -> list[
         rows = time_order(data.y) if data.family == "cox" else np.arange(len(outcomes))
         fold = _dealt(rows, outcomes[rows] > 0, nfolds, stream)
     x = data.x if count == 1 else np.empty((len(outcomes), 0))
-    folds = make_folds(x, outcomes, nfolds, fold, stream, stratify)
+    folds = make_folds(x, outcomes, nfolds, fold, stream, stratify, _FOLD_RULE)
     if count == 1:
         return folds
     return [
@@ -95,7 +95,7 @@ def _folds(request: Request, given: Mapping[str, Any], stream: RRandom) -> list[
 
 def _dealt(rows: Ints, is_event: np.ndarray, nfolds: Any, stream: RRandom) -> Ints:
     """R deals the shuffled events to the folds, and then the other rows."""
-    nfolds, events = whole_number(nfolds, "nfolds", _FEWEST_FOLDS, len(rows)), rows[is_event]
+    nfolds, events = whole_number(nfolds, "nfolds", _FOLD_RULE.fewest, len(rows)), rows[is_event]
     places = np.empty(len(rows), np.int64)
     places[events] = stream.sample(len(events))
     places[rows[~is_event]] = len(events) + stream.sample(len(rows) - len(events))
@@ -116,6 +116,6 @@ def _pooled(y: Floats, weights: Floats, eta: Floats, stream: RRandom | None) -> 
         variance = of_events @ np.square(losses - mean) / total
         return Curve(mean, np.sqrt(variance / (len(losses) - 1)), False, 0, False)
     # Efron's rule takes the copies of a row one after another, as if they were not tied.
-    draws = (np.concatenate([stream.sample(len(y), 1) for _ in y]) for _ in range(_RESAMPLES))
+    draws = (stream.sample(len(y), replace=True) for _ in range(_RESAMPLES))
     totals = [RiskSets(y[rows], weights[rows], True).loss(eta[rows]) for rows in draws]
     return Curve(mean, 2 * np.std(totals, axis=0, ddof=1) / total, False, 0, False)
