@@ -12,7 +12,7 @@ from pyrglm.designs.dense_storage import DenseStorage
 from pyrglm.designs.design import StoredDesign
 from pyrglm.designs.group_factors import DenseFactors, SparseFactors, tiles
 from pyrglm.designs.group_roots import GroupFactors
-from pyrglm.designs.mixture import MixedStorage, mix, mix_lines, unmix
+from pyrglm.designs.mixture import MixedStorage, Mixture, mix, mix_lines, unmix
 from pyrglm.designs.rescaled import RescaledDesign
 
 _LARGEST_GROWTH = 100.0  # of a Gram matrix's rounding, if it is mixed after it is summed
@@ -66,7 +66,7 @@ class OrthonormalDesign(StoredDesign):
         self.scale = self.factor = np.ones(self.p)
         self.factor[self.bounds[:-1][self.ranks == 0]] = 0.0
         # Mixtures of stored values lack these constants. Sparse storage leaves them to `shift`.
-        levels = self._mixed(source.shift)
+        levels = self.mixed(source.shift)
         self.shift = levels * self.is_sparse
         self._levels: Floats = levels - self.shift
 
@@ -78,16 +78,22 @@ class OrthonormalDesign(StoredDesign):
         return sources, restored
 
     def products(self, residual: Floats) -> Floats:
-        products = self._mixed(self.source.products(residual) * self.source.factor)
+        products = self.mixed(self.source.products(residual) * self.source.factor)
         return products + self._levels * np.add.reduce(residual)
 
     def lane_products(self, residuals: Floats, columns: Ints | None) -> Floats:
-        products = self.source.lane_products(residuals, None)
-        products *= self.source.factor[:, None]
+        source, mixture, sources = self.source, self._mixture, None
+        if columns is not None:
+            (sources, lines), (values, starts, firsts, sizes) = self._sources(columns), mixture
+            mixture = Mixture(values, starts[columns], lines[firsts[columns]], sizes[columns])
+        products = source.lane_products(residuals, sources)
+        products *= source.factor[slice(None) if sources is None else sources, None]
+        mixed = np.empty((len(mixture.starts), LANES))
+        mix(mixture, products, mixed)
         if not self.is_sparse:
-            products += self.source.shift[:, None] * np.add.reduce(residuals)
-        mixed = self._mixed(products)
-        return mixed if columns is None else mixed[columns]
+            levels = self._levels if columns is None else self._levels[columns]
+            mixed += levels[:, None] * np.add.reduce(residuals)
+        return mixed
 
     def combination(self, coef: Floats) -> Floats:
         restored = self.restore(np.arange(self.p), coef[None])[1][0]
@@ -108,8 +114,15 @@ class OrthonormalDesign(StoredDesign):
         values = self._mixture.values
         return float(max(values.max(), -values.min(), 1.0)) ** 2
 
-    def _mixed(self, products: Floats) -> Floats:
-        mixed = np.empty((self.p, *products.shape[1:]))
+    def widest_mix(self) -> float:
+        """The most by which mixing can magnify errors in the products of `source`."""
+        sizes = self._mixture._replace(values=np.abs(self._mixture.values))
+        mix(sizes, np.ones(self.source.p), sums := np.empty(self.p))
+        return float(sums.max())
+
+    def mixed(self, products: Floats) -> Floats:
+        """From a vector's products with the columns of `source` to those with these."""
+        mixed = np.empty(self.p)
         mix(self._mixture, products, mixed)
         return mixed
 

@@ -9,12 +9,15 @@ from pyrglm.arrays import Floats, Ints, Singles
 from pyrglm.compiled.jit import kernel
 from pyrglm.compiled.lanes import get, put
 from pyrglm.designs.dense import DenseDesign
+from pyrglm.designs.design import StoredDesign
 from pyrglm.designs.lines import add_lines, dot_lines
+from pyrglm.designs.orthonormal import OrthonormalDesign
 
 Shorts = NDArray[np.int16]
 
 _UNIT = 32000.0
 _TILE = 4096
+_WIDEST_MIX = 20.0  # beyond this, a sketch leaves too many scores in doubt
 
 
 @kernel
@@ -47,7 +50,7 @@ class Sketch:
     """W^½ Z for a centred design. Its columns have length 1, so every entry is within [-1, 1]."""
 
     def __init__(self, design: DenseDesign) -> None:
-        values, self._by_row = design.x if design.by_row else design.x.T, design.by_row
+        values, self.by_row = design.x if design.by_row else design.x.T, design.by_row
         self._values, self._lines = np.empty(values.shape, np.int16), np.arange(len(values))
         root = np.sqrt(design.weights) * _UNIT
         _quantize(values, design.by_row, root, design.factor, design.shift, self._values)
@@ -58,4 +61,27 @@ class Sketch:
     def products(self, vector: Floats, out: Singles) -> None:
         """out = (W^½ Z).T @ vector, for a vector of length about 1."""
         out.fill(0.0)
-        _products(self._values, self._by_row, self._lines, (vector / _UNIT).astype(np.float32), out)
+        _products(self._values, self.by_row, self._lines, (vector / _UNIT).astype(np.float32), out)
+
+
+class MixedSketch:
+    """The sketch of an orthonormal design: that of x, with its products mixed."""
+
+    def __init__(self, design: OrthonormalDesign, inner: Sketch, growth: float) -> None:
+        self._design, self._inner, self.by_row = design, inner, inner.by_row
+        self._products = np.empty(design.source.inner.p, np.float32)
+        self.error, self.rounding = inner.error * growth, inner.rounding * growth + 6e-8
+
+    def products(self, vector: Floats, out: Singles) -> None:
+        self._inner.products(vector, self._products)
+        out[:] = self._design.mixed(self._products[self._design.source.order].astype(np.float64))
+
+
+def sketch_for(design: StoredDesign) -> Sketch | MixedSketch | None:
+    """A sketch, if this design allows one and there is room for it."""
+    if design.is_sparse or not design.centered:
+        return None
+    if isinstance(design, OrthonormalDesign) and (growth := design.widest_mix()) <= _WIDEST_MIX:
+        inner = sketch_for(design.source.inner)
+        return MixedSketch(design, inner, growth) if isinstance(inner, Sketch) else None
+    return Sketch(design) if isinstance(design, DenseDesign) and design.affords_sketch() else None

@@ -14,8 +14,7 @@ from pyrglm.compiled.jit import kernel
 from pyrglm.compiled.lanes import LANES, get, larger, largest, put, zero_entry
 from pyrglm.compiled.vectors import aligned_zeros, dot, summed
 from pyrglm.designs import Design
-from pyrglm.designs.dense import DenseDesign
-from pyrglm.designs.sketch import Sketch
+from pyrglm.designs.sketch import MixedSketch, Sketch, sketch_for
 from pyrglm.solver.group_scores import GroupScores
 
 _BASIS = 4
@@ -95,7 +94,7 @@ def _estimate(
 class _Span:
     """A few unit vectors near one response's recent residuals, and their products with x."""
 
-    def __init__(self, sketch: Sketch, design: DenseDesign) -> None:
+    def __init__(self, sketch: Sketch | MixedSketch, design: Design) -> None:
         self._sketch, self._row, self.needs_two = sketch, 0, True
         self._basis = np.zeros((_BASIS, design.n))
         self.known = np.zeros((_BASIS, design.p), np.float32)
@@ -129,11 +128,10 @@ class Scorer:
         )
         self._spans: list[_Span] = []
         pays = n * design.p >= _FEWEST_ENTRIES and p > n and path_length > _FEWEST_BATCHES * LANES
-        if isinstance(base, DenseDesign) and base.centered and pays and base.affords_sketch():
-            sketch = Sketch(base)
+        if pays and (sketch := sketch_for(base)) is not None:
             self._spans = [_Span(sketch, base) for _ in range(design.responses)]
             # Past this many columns in doubt, scoring them all is quicker.
-            self._most_in_doubt = (0.15 if base.by_row else 0.9) * p
+            self._most_in_doubt = (0.15 if sketch.by_row else 0.9) * p
 
     def __call__(self, derivatives: Floats, lambdas: Floats, outside: Bools) -> Floats:
         base, blocks = self._design.base, self._design.blocks(derivatives)

@@ -6,6 +6,7 @@ from scipy.sparse import csc_array
 
 from pyrglm.designs import design_for
 from pyrglm.designs.orthonormal import orthonormal_design
+from pyrglm.designs.sketch import sketch_for
 from pyrglm.models.groups.labels import read_groups
 
 LAYOUTS = [np.ascontiguousarray, np.asfortranarray, csc_array]
@@ -57,6 +58,11 @@ def test_groups_are_orthonormal_and_map_back_to_x(layout, centred, n):
     )
     lanes = design.lane_products(residuals, None) + np.outer(design.shift, residuals.sum(axis=0))
     np.testing.assert_allclose(lanes, u.T @ residuals, atol=1e-8)
+    some = every[design.bounds[1] : design.bounds[4]]
+    few = design.lane_products(residuals, some) + np.outer(
+        design.shift[some], residuals.sum(axis=0)
+    )
+    np.testing.assert_allclose(few, lanes[some], atol=1e-8)
 
     columns, beta = design.restore(every, np.eye(design.p))
     z = (x[:, source.order] - source.center) * source.factor
@@ -90,3 +96,16 @@ def test_a_factor_with_many_levels_stays_sparse():
     tracemalloc.stop()
     assert design.ranks.tolist() == [levels - 1]
     assert peak < 8 * n * levels / 8
+
+
+@pytest.mark.parametrize("layout", LAYOUTS[:2])
+def test_a_sketch_keeps_within_its_bound(layout):
+    rng = np.random.default_rng(0)
+    labels = rng.integers(0, 20, 90)
+    x = layout(rng.normal(size=(60, 90)) + 2 * rng.normal(size=(60, 20))[:, labels] + 5)
+    design, vector = build(x, labels, rng.random(60), True), rng.normal(size=60)
+    vector /= np.linalg.norm(vector)
+    sketch, rough = sketch_for(design), np.empty(design.p, np.float32)
+    sketch.products(vector, rough)
+    exact = design.scores(vector * np.sqrt(design.weights))
+    assert np.abs(rough - exact).max() <= sketch.error + sketch.rounding < 0.01
