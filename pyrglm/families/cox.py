@@ -150,10 +150,16 @@ def _losses(family: Cox, etas: Floats, curvature: Floats, out: Floats) -> None:
         out[k] = total(family.differentiate(0, etas[k], curvature))
 
 
-def cox_deviance(table: Floats, weights: Floats, efron: bool, eta: Floats) -> Floats:
-    """The deviance of each column of eta."""
+def cox_losses(table: Floats, weights: Floats, efron: bool, eta: Floats) -> tuple[Floats, float]:
+    """Minus the log partial likelihood of each column of eta, and that of the saturated model."""
     family, (n, count) = cox(table, weights, None, efron), eta.shape
     etas, losses = np.zeros((count, padded(n))), np.empty(count)
     np.subtract(eta.T, eta[weights.argmax(), :, None], out=etas[:, :n])
     _losses(family, etas, np.empty(curvature_size(family)), losses)
-    return 2 * (losses - family.sets.saturated)
+    return losses, family.sets.saturated
+
+
+def cox_deviance(table: Floats, weights: Floats, efron: bool, eta: Floats) -> Floats:
+    """The deviance of each column of eta."""
+    losses, saturated = cox_losses(table, weights, efron, eta)
+    return 2 * (losses - saturated)

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pyrglm.arrays import Floats, Ints
+from pyrglm.families.cox import cox_losses
 from pyrglm.inputs.frames import require_same_index
 from pyrglm.inputs.options import choice
 from pyrglm.models.frozen import FrozenArrays
@@ -17,7 +18,6 @@ from pyrglm.models.tables import Summary, cv_summary, heading
 from pyrglm.selection.cross_validation import CrossValidated
 from pyrglm.selection.folds import Fold, FoldRule, fold_labels, make_folds
 from pyrglm.selection.measures import JointMeasure, Measure, RowMeasure
-from pyrglm.survival.likelihood import RiskSets
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -147,7 +147,7 @@ def read_folds(data: GroupData, arguments: dict[str, Any], rule: FoldRule) -> li
 def held_out_loss(data: GroupData) -> Measure:
     name, efron = _NAMES[data.family], data.cox_ties == "efron"
     if data.family == "cox":
-        return JointMeasure(name, lambda y, eta, weights: RiskSets(y, weights, efron).loss(eta))
+        return JointMeasure(name, lambda y, eta, weights: cox_losses(y, weights, efron, eta)[0])
     if data.family == "binomial":
         return RowMeasure(name, lambda y, eta: np.logaddexp(0.0, eta) - y * eta)
     return RowMeasure(name, lambda y, eta: 0.5 * np.square(y - eta))
