@@ -16,6 +16,7 @@ from pyrglm.designs.sparse import SparseStorage
 
 _TILE = 1 << 16  # entries, which stay in the cache
 _FEWEST_ROWS = 512
+_TALL = 5  # rows per column, from which the folds' shared Gram matrix is quicker than x
 _DOUBTFUL = 1e-4  # a Gram matrix has too few digits of an eigenvalue below this
 
 
@@ -59,9 +60,15 @@ def tiles(source: RescaledDesign, columns: Ints, roots: Floats) -> Iterator[tupl
 class DenseFactors(GroupFactors):
     def __init__(self, source: RescaledDesign, principal: bool) -> None:
         super().__init__(source, principal)
-        self._roots = np.sqrt(source.weights)
+        self._roots, self._gram = np.sqrt(source.weights), None
+        is_shared = cast(DenseDesign, source.inner).shared_gram is not None
+        if is_shared and source.n >= _TALL * source.p and not principal:
+            self._gram = source.gram(np.arange(source.p))
 
     def fill_grams(self, members: Ints, out: Floats) -> None:
+        if self._gram is not None:
+            out[:] = self._gram[members[:, :, None], members[:, None]]
+            return
         for batch in self._batches(members):
             for stack in self._stacks(members[batch]):
                 out[batch] += stack.swapaxes(1, 2) @ stack

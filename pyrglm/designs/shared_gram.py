@@ -6,11 +6,13 @@ from itertools import compress
 
 import numpy as np
 
-from pyrglm.arrays import Floats, Ints
+from pyrglm.arrays import Floats, Ints, Matrix
 from pyrglm.designs.dense import DenseDesign
 
 # A training set whose mean is this many of its deviations from the overall mean would lose digits.
 _LARGEST_DRIFT = 30.0
+_SHARING_PAYS_FROM = 50_000  # entries of x
+_SMALL_ENTRIES = 4_000_000  # the folds' Gram matrices take at most this, or a quarter of x
 
 
 class SharedGram:
@@ -44,3 +46,16 @@ class SharedGram:
         gram *= np.outer(stretch, stretch)
         gram -= np.outer(drift, drift)
         return gram
+
+
+def shared_gram_for(
+    x: Matrix, weights: Floats, centered: bool, test_rows: Sequence[Ints]
+) -> SharedGram | None:
+    """For these folds, if sharing pays."""
+    n, p = x.shape
+    if not isinstance(x, np.ndarray) or n * p < _SHARING_PAYS_FROM:
+        return None
+    is_partition = (np.bincount(np.concatenate(test_rows), minlength=n) == 1).all()
+    if not is_partition or len(test_rows) * p > max(n // 4, _SMALL_ENTRIES // p):
+        return None
+    return SharedGram(x, weights, centered, test_rows)

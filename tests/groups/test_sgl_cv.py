@@ -111,3 +111,12 @@ def test_threads_do_not_change_the_result(kind, monkeypatch):
     one, three = (model(kind, cv=True)(x, y, INDEX, n_jobs=count) for count in (1, 3))
     assert repr(one) == repr(three)
     assert_allclose(one.predict(x), three.predict(x), atol=1e-12)
+
+
+@pytest.mark.parametrize("kind", ["linear", "stand linear", "stand ridge"])
+def test_folds_that_share_a_gram_matrix_agree_with_those_that_do_not(kind, monkeypatch):
+    x, y = small(kind)
+    alone = model(kind, cv=True)(x, y, INDEX, weights=WEIGHTS)
+    monkeypatch.setattr("pyrglm.designs.shared_gram._SHARING_PAYS_FROM", 0)
+    shared = model(kind, cv=True)(x, y, INDEX, weights=WEIGHTS)
+    assert_allclose(shared.r_squared, alone.r_squared, atol=1e-7)

@@ -8,7 +8,7 @@ import numpy as np
 
 from pyrglm.arrays import Floats, Ints, peak
 from pyrglm.designs.dense import DenseDesign
-from pyrglm.designs.shared_gram import SharedGram
+from pyrglm.designs.shared_gram import SharedGram, shared_gram_for
 from pyrglm.models.glmnet.problem import GlmnetPath, GlmnetProblem
 from pyrglm.models.glmnet.r_path import solve_as_r
 from pyrglm.models.glmnet.scaling import on_scale_of_x
@@ -21,8 +21,6 @@ from pyrglm.solver.path import Course, PathSolver, Solutions
 Advance = Callable[[int], None] | None
 
 _SMALLEST_ALPHA = 1e-3  # for the first lambda, which would be infinite for ridge
-_SHARING_PAYS_FROM = 50_000  # entries of x
-_SMALL_ENTRIES = 4_000_000  # the folds' Gram matrices take at most this, or a quarter of x
 
 
 def solve_path(
@@ -95,19 +93,10 @@ def solve_folds(
     problem: GlmnetProblem, test_rows: Sequence[Ints]
 ) -> Callable[[GlmnetProblem, Advance], GlmnetPath]:
     """`solve_path` for a problem and its folds, sharing work between them where it can."""
-    x, (n, p) = problem.x, problem.x.shape
-    if (
-        problem.family not in ("gaussian", "mgaussian")
-        or not isinstance(x, np.ndarray)
-        or n * p < _SHARING_PAYS_FROM
-    ):
+    if problem.family not in ("gaussian", "mgaussian"):
         return solve_path
-    is_partition = (np.bincount(np.concatenate(test_rows), minlength=n) == 1).all()
-    if not is_partition or len(test_rows) * p > max(n // 4, _SMALL_ENTRIES // p):
-        return solve_path
-    return partial(
-        solve_path, shared_gram=SharedGram(x, problem.weights, problem.intercept, test_rows)
-    )
+    shared = shared_gram_for(problem.x, problem.weights, problem.intercept, test_rows)
+    return partial(solve_path, shared_gram=shared)
 
 
 def _lambda_max(solver: PathSolver, strength: Floats) -> float:

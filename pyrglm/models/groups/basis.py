@@ -6,6 +6,7 @@ import numpy as np
 
 from pyrglm.arrays import Floats, Ints
 from pyrglm.designs import StoredDesign, design_for
+from pyrglm.designs.dense import DenseDesign
 from pyrglm.designs.orthonormal import OrthonormalDesign, orthonormal_design
 from pyrglm.designs.rescaled import RescaledDesign
 from pyrglm.models.coefficients import Coefficients
@@ -52,7 +53,10 @@ class Basis(NamedTuple):
 
 def centred_design(data: GroupData) -> StoredDesign:
     """Its `center` and `scale` are the weighted means and standard deviations of x."""
-    return design_for(data.x, data.shares, True)
+    design = design_for(data.x, data.shares, True)
+    if isinstance(design, DenseDesign):
+        design.shared_gram = data.shared_gram
+    return design
 
 
 def orthonormal_basis(data: GroupData, grouping: Grouping) -> Basis:

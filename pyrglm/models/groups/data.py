@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pyrglm.arrays import Floats, Ints, Matrix
+from pyrglm.designs.shared_gram import SharedGram
 from pyrglm.inputs.frames import Names, column_names, require_same_index
 from pyrglm.inputs.matrices import as_matrix
 from pyrglm.inputs.options import choice
@@ -27,6 +28,7 @@ class GroupData(NamedTuple):
     offset: Floats | None
     intercept: bool = True  # Cox fits none, but its columns are centred
     cox_ties: str = "breslow"
+    shared_gram: SharedGram | None = None  # between training sets
 
     @property
     def y(self) -> Floats:

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
+from pyrglm.designs.shared_gram import shared_gram_for
 from pyrglm.inputs.matrices import any_column_varies
 from pyrglm.inputs.options import flag, number
 from pyrglm.models.coefficients import by_position
@@ -75,7 +76,10 @@ def cross_validate_path(
     """The full path and its folds' scores. A fold's path that ends early repeats its last fit."""
     data, steps = model.data, run.path_length
     for fold in folds:
-        data.without(fold)
+        data.without(fold)  # raises before any fit if this fold allows none
+    if data.family == "gaussian":
+        left_out = [fold.left_out for fold in folds]
+        data = data._replace(shared_gram=shared_gram_for(data.x, data.weights, True, left_out))
 
     def fit_fold(k: int, advance: Advance) -> tuple[Predictor, tuple[str, Shortfall | None]]:
         subject = f"The path without fold {folds[k].label!r}"
