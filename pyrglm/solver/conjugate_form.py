@@ -60,7 +60,7 @@ class ConjugateForm(NamedTuple):
     diagonal: Floats  # of the Hessian
     bends: Floats  # the part of it that the other free slots cannot absorb
     free: Floats  # 1 or 0
-    slots: Ints  # the free ones
+    slots: Ints  # the free ones, last first
     counting: Ints
     move: Floats
     residual: Floats
@@ -100,6 +100,7 @@ class ConjugateForm(NamedTuple):
             face[SLOPE],
             face[VIOLATION],
         )
+        last_violation = self.scalars[_LAST_VIOLATION] + 1e-300
         is_fixed = penalty.shape.rescaling == FIXED
         self.scalars[_HESSIAN_DEBT] += 0.3 * damped * loss.costs(size, size)[1]
         self.cover(loss, size, self.is_outdated(loss, size, violation, count, is_fixed))
@@ -121,7 +122,10 @@ class ConjugateForm(NamedTuple):
             put(residual, j, -get(slopes, j) * get(free, j))
         clear(move)
         self.absorb(size)
-        goal = violation * (_FIRST_FORCING if count < 0 else _FORCING)
+        forcing = _FIRST_FORCING if count < 0 else _FORCING
+        if count > 0:  # the last step shows how far the model can be trusted
+            forcing = max(forcing, min(0.2 * violation / last_violation, 0.15))
+        goal = violation * forcing
         goal = goal if goal > 3 * tolerance else 0.5 * tolerance
         is_plain = self.minimize_model(loss, penalty, beta, face, min(goal, 0.3 * violation))
         for j in range(size):
@@ -238,7 +242,8 @@ class ConjugateForm(NamedTuple):
         origin, downhill = self.scratch[2][:size], self.scratch[3][:size]
         for _ in range(_MOST_ROUNDS):
             count = 0
-            for j in range(size):
+            # Backwards, so that a product's second pass begins with the columns still in cache.
+            for j in range(size - 1, -1, -1):
                 put(self.slots, count, j)
                 count += get(free, j) != 0
             self.counts[_LISTED] = count

@@ -6,7 +6,6 @@ import numpy as np
 
 from pyrglm.arrays import Floats
 from pyrglm.compiled.lanes import LANES
-from pyrglm.penalties.shapes import LASSO
 from pyrglm.solver.working_set import WorkingSet
 from pyrglm.solver.workspace import Form
 
@@ -115,7 +114,8 @@ def span(held: WorkingSet) -> int:
     if not held.complete:
         # Where solving outweighs checking, check sooner: there is less to undo.
         is_heavy = 5 * held.size > design.p and held.size * design.n > 100_000
-        return LANES // 2 if is_heavy and held.kind != "residual" else LANES
+        is_steady = held.kind == "residual" or (held.groups is not None and not held.is_concave)
+        return LANES // 2 if is_heavy and not is_steady else LANES
     if held.kind in ("residual", "conjugate") or (
         held.kind != "dual" and held.size > 1.5 * design.n and held.has_ridge
     ):
@@ -131,6 +131,6 @@ def is_long(held: WorkingSet) -> bool:
 
 def patience(held: WorkingSet) -> int:
     """The Newton steps at one lambda after which a form gives way to a more careful one."""
-    if held.groups is not None and held.groups.shape.kind != LASSO:
+    if held.is_concave:
         return 1000  # where a solution vanishes, the way to the next is long
     return 10 + held.size // 100 if held.kind == "residual" else 60

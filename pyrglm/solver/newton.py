@@ -11,7 +11,6 @@ from pyrglm.solver.extrapolation import best_degree, extrapolate
 from pyrglm.solver.iterate import SLOPE, VIOLATION, Iterate
 from pyrglm.solver.stopping import GOES_ON, NOT_CONVERGED, StopRule
 
-_MOST_IDLE_STEPS = 12
 _MOST_CUTS = 40
 
 
@@ -25,6 +24,7 @@ class Accuracy(NamedTuple):
     value_noise: float
     square_noise: float  # in the value, per unit of the coefficients' squared norm
     longest_step: float  # in units of 1 plus the largest coefficient
+    most_idle: int  # steps in a row that bring no clear gain
 
 
 class Track(NamedTuple):
@@ -128,9 +128,9 @@ def _newton(
             continue
         idle = 0 if better or excess < 0.7 * best else idle + 1
         best = min(best, excess)
-        if excess <= 1 or idle > _MOST_IDLE_STEPS or count == most_steps or iterate.cancelled[0]:
+        if excess <= 1 or idle > accuracy.most_idle or count == most_steps or iterate.cancelled[0]:
             return count
-        form.step(loss, penalty, iterate, size, count, damped or idle == _MOST_IDLE_STEPS // 2)
+        form.step(loss, penalty, iterate, size, count, damped or idle == accuracy.most_idle // 2)
         for lane in range(width if accuracy.longest_step < math.inf else 0):
             _shorten(iterate.beta[lane][:size], iterate.trial[lane][:size], accuracy.longest_step)
         count, cuts, damped = count + 1, 0, False

@@ -47,7 +47,7 @@ class Preconditioner(NamedTuple):
     factor: Cholesky
     factored: Ints  # the slot at each position of the factor
     covered: Ints  # one entry: the size of the factor
-    group_of: Ints  # scratch
+    last_of_group: Ints  # scratch
 
     @brief
     def prepare(self, penalty: GroupPenalty, curves: Floats, bends: Floats, free: Floats) -> None:
@@ -86,13 +86,13 @@ class Preconditioner(NamedTuple):
 
     @brief
     def factorize(self, hessian: Any, penalty: GroupPenalty, curves: Floats, slots: Ints) -> None:
-        """Factor the model over these slots, which are in order."""
+        """Factor the model over these slots, which run from last to first."""
         ridge, unit, tangent = curves[RIDGE], curves[UNIT], curves[TANGENT]
-        joining, group_of = self.factor.joining, self.group_of
+        joining, last_of_group = self.factor.joining, self.last_of_group
         for g in range(len(penalty.bounds) - 1):
             first, end = get(penalty.bounds, g), get(penalty.bounds, g + 1)
             for j in range(first, end):
-                put(group_of, j, first)
+                put(last_of_group, j, end - 1)
         for size in range(0, len(slots), LANES):
             count = min(LANES, len(slots) - size)
             clear(joining[: size + count])
@@ -103,7 +103,7 @@ class Preconditioner(NamedTuple):
                     joining[i, lane] = hessian.entry(j, get(slots, i))
                 joining[size + lane, lane] += get(ridge, j) + get(tangent, j)
                 for i in range(size + lane, -1, -1):
-                    if get(slots, i) < get(group_of, j):
+                    if get(slots, i) > get(last_of_group, j):
                         break
                     joining[i, lane] -= get(tangent, j) * get(unit, j) * get(unit, get(slots, i))
             self.factor.extend(size, count)

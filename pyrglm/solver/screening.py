@@ -132,12 +132,14 @@ class Screen:
     def _whole_groups(self, units: GroupScores, priority: Floats) -> Ints:
         """Groups stay once they are held, so there are fewer spare ones."""
         held = self._held
-        near = ((priority > 0.85) & held.outside[units.firsts]).nonzero()[0]
+        # The norms of large groups crowd together, so those must come nearer.
+        is_near = (1 - priority) * np.sqrt(units.sizes) < 0.12
+        near = (is_near & held.outside[units.firsts]).nonzero()[0]
         near = near[(-priority[near]).argsort()]
         likely, widths = np.count_nonzero(priority[near] >= 1), units.sizes[near].cumsum()
         count = min(likely + likely // 4 + 2, 2 + widths.searchsorted(200 + held.size))
         columns = units.columns_of(np.sort(near[:count]))
-        if len(columns) + held.size >= 0.8 * held.largest_size:
+        if len(columns) + held.size >= 0.9 * held.largest_size:
             return held.candidates
         return (
             columns

@@ -62,8 +62,9 @@ class Walker:
     def accuracy(self, tolerance: float, least_gradient: float) -> Accuracy:
         acceptable = max(tolerance, _USABLE if self._setbacks == len(self.fallbacks) else 1e-6)
         square_noise, longest = (1e-14, math.inf) if self.response.is_quadratic else (0.0, 2.0)
+        most_idle = 200 if self.held.is_concave else 12
         noise = self.gradient_noise, self._value_noise, square_noise
-        return Accuracy(tolerance, acceptable, least_gradient, *noise, longest)
+        return Accuracy(tolerance, acceptable, least_gradient, *noise, longest, most_idle)
 
     def track(self, lambdas: Floats, yardsticks: Floats, start_value: float) -> Track:
         rows = np.zeros((6, len(lambdas) + 1))

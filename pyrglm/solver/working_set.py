@@ -10,7 +10,7 @@ from pyrglm.designs import Design
 from pyrglm.families.response import Response
 from pyrglm.penalties.elastic_net import ElasticNet
 from pyrglm.penalties.groups import Groups
-from pyrglm.penalties.shapes import Shape
+from pyrglm.penalties.shapes import LASSO, Shape
 from pyrglm.solver.workspace import CONJUGATE_FORMS, STARTS_GROUP, Form, Workspace
 
 _CONVEX = Shape()
@@ -63,6 +63,10 @@ class WorkingSet:
     @property
     def complete(self) -> bool:
         return bool(self.size == self.largest_size)
+
+    @property
+    def is_concave(self) -> bool:
+        return self.groups is not None and self.groups.shape.kind != LASSO
 
     def has_gram(self, kind: Form) -> bool:
         """Whether a Gram matrix holds the whole loss in this form."""

@@ -17,6 +17,8 @@ from pyrglm.models.coefficients import Coefficients
 from pyrglm.models.groups.data import GroupData, read_data
 from pyrglm.models.groups.labels import Grouping, grouping_of
 
+_DENSE_ENTRIES = 10_000_000  # up to this size, a few responses are stacked in a dense matrix
+
 
 def has_several(y: Any) -> bool:
     shape = y.shape if hasattr(y, "shape") else np.shape(y)
@@ -51,7 +53,9 @@ def stack_columns(x: Matrix, weights: Floats, count: int) -> Matrix:
         raise ValueError("Every column of x is constant: there is nothing to fit.")
     kept, identity = sparse.csc_array(x) * varies, sparse.eye_array(count, format="csc")
     indicators = sparse.kron(np.ones((x.shape[0], 1)), identity[:, 1:], format="csc")
-    return as_matrix(sparse.hstack([indicators, sparse.kron(kept, identity, format="csc")]))
+    stacked = sparse.hstack([indicators, sparse.kron(kept, identity, format="csc")])
+    is_quicker = isinstance(x, np.ndarray) and count <= 6 and x.size * count**2 <= _DENSE_ENTRIES
+    return as_matrix(stacked.toarray(order="F") if is_quicker else stacked)
 
 
 def stack_groups(groups: Grouping, count: int) -> Grouping:
