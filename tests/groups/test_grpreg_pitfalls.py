@@ -183,10 +183,7 @@ def test_huge_counts_and_a_perfect_order_of_times(family, penalty):
     assert worst_kkt(result, x, y) <= 1e-6
 
 
-OVERSIZED = pytest.mark.xfail(strict=True, reason="the working set reserves far more than it holds")
-
-
-@pytest.mark.parametrize("penalty", [pytest.param("grLasso", marks=OVERSIZED), "gel"])
+@pytest.mark.parametrize("penalty", ["grLasso", "gel"])
 def test_wide_sparse_x_is_never_made_dense(penalty):
     rng = np.random.default_rng(0)
     x, y = sparse.random(500, 30_000, 0.004, "csc", random_state=rng), rng.normal(size=500)
