@@ -73,6 +73,7 @@ def test_the_hot_loops_are_vectorised(install):
 import re
 import numpy as np
 from pyrglm.compiled import vectors
+from pyrglm.compiled.records import by_reference
 from pyrglm.designs import dense_storage, design_for, lines
 from pyrglm.penalties.elastic_net import ElasticNet
 from pyrglm.solver.cholesky import empty_factor
@@ -86,8 +87,8 @@ calls = [
     (lambda m, i, v: lines.dot_lines(m, i, 0, v, v), m, i, m),
     (lambda a, b: vectors.dot(a, b), v, v),
     (lambda a, b: vectors.add_scaled(a, 3.0, b), v, v),
-    (lambda factor, v: factor.update(0, 1.0, v), empty_factor(8), v),
-    (lambda net, v, face: net.linearize(3.0, v, v, face), ElasticNet(v, v, v, v), v, m),
+    (lambda factor, v: by_reference(factor).update(0, 1.0, v), empty_factor(8), v),
+    (lambda net, v, m: by_reference(net).linearize(3.0, v, v, m), ElasticNet(v, v, v, v), v, m),
 ]
 functions = [numba.njit(call) for call, *_ in calls]
 for function, (_, *arguments) in zip(functions, calls):
