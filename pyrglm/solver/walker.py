@@ -98,6 +98,6 @@ class Walker:
         if held.kind == "residual":
             self._sweeps, space.form.sweeps[0] = int(space.form.sweeps[0]), 0
         elif held.kind == "conjugate":
-            self._sweeps = 8 * int(space.form.sweeps[0]) // max(outcome[0] - first, 1)
-            space.form.sweeps[0] = 0
+            products = space.form.descent.curvature.products
+            self._sweeps, products[0] = 8 * int(products[0]) // max(outcome[0] - first, 1), 0
         return outcome

@@ -18,7 +18,8 @@ from pyrglm.penalties.groups import group_penalty
 from pyrglm.penalties.shapes import Shape
 from pyrglm.solver.active_set import active_set_form
 from pyrglm.solver.anchor import Anchor, NoAnchor, empty_anchor, unmoor
-from pyrglm.solver.conjugate_form import conjugate_form, note_new_columns
+from pyrglm.solver.conjugate_form import conjugate_form
+from pyrglm.solver.curvature import empty_curvature, note_new_columns
 from pyrglm.solver.dual_system import dual_system
 from pyrglm.solver.gram_system import forget, gram_system
 from pyrglm.solver.iterate import empty_iterate
@@ -98,10 +99,11 @@ class Workspace:
                     np.zeros((0 if kind == "conjugate" else capacity,) * 2, dtype)
                 )
             together = design.responses if has_groups else 1
-            self.form = conjugate_form(matrix, capacity, together, design.n, CONJUGATE_FORMS[kind])
+            curvature = empty_curvature(matrix, capacity, together, design.n)
+            self.form = conjugate_form(curvature, CONJUGATE_FORMS[kind])
         elif kind == "dual":
-            curvature = response.differentiate(response.null_predictor())[1]
-            self.form = active_set_form(dual_system(design.n, table[L2], curvature), capacity)
+            bend = response.differentiate(response.null_predictor())[1]
+            self.form = active_set_form(dual_system(design.n, table[L2], bend), capacity)
         else:
             self.form = active_set_form(gram_system(capacity, gram, GRAM_FORMS[kind]), capacity)
 
@@ -112,7 +114,7 @@ class Workspace:
         lines = design.place(held.storage, rooms, columns)
         design.seat(held, slots, columns, rooms, lines)
         if self.kind in CONJUGATE_FORMS:
-            note_new_columns(self.form)
+            note_new_columns(self.form.descent.curvature)
         if self.kind == "residual":
             order_slots(self.form, held.lines[:size])
         elif self.gram is not None:
