@@ -1,8 +1,8 @@
 # Sourced by the other scripts, from the repository's root.
 
-# venv_with EXTRAS: make .venv and install this checkout in it.
+# venv_with EXTRAS: make .venv, with $PYTHON if that is set, and install this checkout in it.
 venv_with() {
-    [ -x .venv/bin/python ] || python3 -m venv .venv
+    [ -x .venv/bin/python ] || "${PYTHON:-python3}" -m venv .venv
     .venv/bin/python -m pip install --quiet --disable-pip-version-check --editable ".[$1]"
 }
 
