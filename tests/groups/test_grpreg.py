@@ -25,8 +25,6 @@ MODELS = [
     for penalty in (*PENALTIES, "gBridge")
     if (family, penalty) != ("cox", "gBridge")
 ]
-SHORT = pytest.mark.xfail(reason="the solver stops at 2e-6 on one lambda of seed 0")
-MARKED = [pytest.param(*model, marks=[SHORT] * (model == ("poisson", "grMCP"))) for model in MODELS]
 
 
 def random_problem(family, penalty, seed):
@@ -56,7 +54,7 @@ def random_problem(family, penalty, seed):
     return x, y, group, options
 
 
-@pytest.mark.parametrize(("family", "penalty"), MARKED)
+@pytest.mark.parametrize(("family", "penalty"), MODELS)
 def test_random_problems_meet_their_equations(family, penalty):
     for seed in range(8):
         x, y, group, options = random_problem(family, penalty, seed)
