@@ -86,6 +86,8 @@ def _factoring_pays(held: WorkingSet, sweeps: int) -> bool:
 def _sparse_gram_pays(held: WorkingSet, size: int) -> bool:
     if not held.response.is_quadratic:
         return held.design.n <= 500 and size <= 100
+    if held.groups is not None:  # which have no residual form
+        return size <= held.design.responses * min(100 + 20 * held.design.column_cost(), 3000)
     return size <= (100 + 4 * held.design.column_cost() if size == held.largest_size else 64)
 
 

@@ -21,6 +21,7 @@ _BASIS = 4
 _ERROR, _LAMBDA = _BASIS, _BASIS + 1
 _FEWEST_ENTRIES = 400_000
 _FEWEST_BATCHES = 4
+_LARGEST_GROUP = 8
 
 
 @kernel
@@ -128,6 +129,8 @@ class Scorer:
         )
         self._spans: list[_Span] = []
         pays = n * design.p >= _FEWEST_ENTRIES and p > n and path_length > _FEWEST_BATCHES * LANES
+        if units is not None:  # the bounds leave too many large groups in doubt
+            pays &= p <= _LARGEST_GROUP * len(units.sizes)
         if pays and (sketch := sketch_for(base)) is not None:
             self._spans = [_Span(sketch, base) for _ in range(design.responses)]
             # Past this many columns in doubt, scoring them all is quicker.

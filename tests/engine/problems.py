@@ -44,12 +44,12 @@ def family_options(rng, family):
 def response(rng, x, family):
     signal, n = signal_of(rng, x), x.shape[0]
     if family in ("multinomial", "grouped", "mgaussian"):
-        count = rng.choice([2, 3, 4, 9] if n > 100 else [2, 3])
+        count = min(rng.choice([2, 3, 4, 9] if n > 100 else [2, 3]), n // 8)
         signals = np.column_stack([signal_of(rng, x) for _ in range(count)])
         if family == "mgaussian":
             return signals + rng.normal(size=signals.shape)
         y = (1.5 * signals + rng.gumbel(size=signals.shape)).argmax(axis=1)
-        y[: 8 * count] = np.arange(min(8 * count, n)) % count
+        y[: 8 * count] = np.arange(8 * count) % count
         return y
     if family == "cox":
         stop = np.ceil(rng.choice([3, 1e6]) * rng.exponential(size=n) / np.exp(signal))
