@@ -12,7 +12,7 @@ from reference_r.runtime import defined
 from reference_r.session import r_arguments, run
 
 # Pass `**GRPREG_CONVERGED` to run R until it stops moving. `max_iter` is for the whole path.
-GRPREG_CONVERGED = MappingProxyType({"eps": 1e-12, "max_iter": 10**7})
+GRPREG_CONVERGED = MappingProxyType({"eps": 1e-12, "max_iter": 10**6})
 
 _SPELLING = {"x": "X", "return.x": "returnX", "return.y": "returnY", "reml": "REML"}
 _AT_TIMES = "function(functions, times) t(sapply(c(functions), function(f) f(times)))"

@@ -6,8 +6,8 @@ from typing import Any
 from reference_r.results import RResult
 from reference_r.session import call, r_arguments, run
 
-# These take each package as near to its optimum as it goes.
-SGL_CONVERGED = MappingProxyType({"thresh": 1e-8, "maxit": 10**4, "step": 500})
+# These take each package as near to its optimum as it goes. A tighter `thresh` makes SGL worse.
+SGL_CONVERGED = MappingProxyType({"thresh": 1e-6, "maxit": 10**4, "step": 500})
 STAND_GL_CONVERGED = MappingProxyType({"thresh": 1e-11, "maxit": 10**5})
 
 

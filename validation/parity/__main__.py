@@ -8,6 +8,7 @@ from threadpoolctl import threadpool_limits
 
 import reference_r
 from validation.parity import (
+    additive_models,
     glmnet_cv,
     glmnet_exports,
     glmnet_families,
@@ -18,8 +19,13 @@ from validation.parity import (
     glmnet_r_faults,
     glmnet_r_solver,
     glmnet_relax,
+    grpreg_cv,
+    grpreg_methods,
+    grpreg_paths,
     r_bridge,
     random_numbers,
+    sgl_against_r,
+    sgl_paths,
     vignette_cox,
     vignette_families,
     vignette_introduction,
@@ -42,6 +48,8 @@ GLMNET_5_SUITES = (
     vignette_relax,
     vignette_families,
 )
+# grpreg is in the environment that has glmnet 4.1.
+GROUP_SUITES = (grpreg_paths, grpreg_methods, grpreg_cv, additive_models, sgl_paths, sgl_against_r)
 
 
 def main() -> int:
@@ -54,7 +62,7 @@ def main() -> int:
     print(f"R {reference_r.r_version()}, glmnet {version}\n")
     if arguments.glmnet not in (None, version):
         parser.error(f"expected glmnet {arguments.glmnet}")
-    suites = SUITES if version.startswith("4.") else SUITES + GLMNET_5_SUITES
+    suites = SUITES + (GROUP_SUITES if version.startswith("4.") else GLMNET_5_SUITES)
     cases = [case for suite in suites for case in suite.cases()]
     chosen = [case for case in cases if re.search(arguments.pattern, case.name)]
     with threadpool_limits(1):  # the problems are small, and threads only slow them
