@@ -73,6 +73,15 @@ def test_a_forked_worker_fits_after_its_parent_has():
         np.testing.assert_allclose(pool.apply_async(cross_validate).get(120), expected)
 
 
+@pytest.fixture
+def ctrl_c():
+    """A background job starts with the signal ignored."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
+@pytest.mark.usefixtures("ctrl_c")
 def test_ctrl_c_ends_a_long_fit_part_way(monkeypatch):
     x, y = problem("binomial", 1500, 1200)
     done = []
@@ -89,6 +98,7 @@ def test_ctrl_c_ends_a_long_fit_part_way(monkeypatch):
     assert pyrglm.glmnet(x[:, :5], y, family="binomial").jerr == 0
 
 
+@pytest.mark.usefixtures("ctrl_c")
 def test_ctrl_c_reaches_a_single_long_lambda(monkeypatch):
     x, y = problem("binomial", 200, 30)
     cancelled = []
