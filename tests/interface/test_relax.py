@@ -1,9 +1,11 @@
 """The relaxed lasso, and big_glm."""
 
+import pickle
 from dataclasses import replace
 
 import numpy as np
 import pytest
+from matplotlib.figure import Figure
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 
@@ -135,3 +137,17 @@ def test_big_glm_is_optimal_within_limits(family):
     x, y = make_data(family)
     fit = big_glm(x, y, upper_limits=np.linspace(0.1, 1, 6), **arguments_for(family))
     assert fit.verify(x, y)["kkt"].max() <= 1e-6
+
+
+def test_gamma_and_se_bands_have_their_places_in_r():
+    cv = pickle.loads(pickle.dumps(cv_glmnet(X, Y, foldid=FOLDID, relax=True, **PATH)))
+    s = cv.lambda_[2]
+    refit = cv.glmnet_fit.relaxed.coef(s).to_numpy()
+    for fit in (cv, cv.glmnet_fit, relax_glmnet(glmnet(X, Y, **PATH), X, Y)):
+        assert_allclose(fit.coef(s, 0), refit, atol=1e-4)
+        assert_allclose(fit.predict(X, s, 0, "response"), refit[0] + X @ refit[1:], atol=1e-3)
+    assert_array_equal(cv.coef("lambda.1se", "gamma.min"), cv.coef(gamma=cv.relaxed.gamma_min))
+    assert not cv.plot(False, ax=Figure().subplots()).collections
+    assert cv.plot(True, ax=Figure().subplots()).collections
+    ax = cv.glmnet_fit.plot("lambda", False, -1, 0, ax=Figure().subplots())
+    assert max(line.get_ydata()[2] for line in ax.lines) == pytest.approx(refit[1:].max(), 1e-4)

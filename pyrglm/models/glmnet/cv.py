@@ -19,8 +19,9 @@ from pyrglm.models.glmnet.outcome import (
     solve_refits,
     warn_of_shortfall,
 )
+from pyrglm.models.glmnet.relaxed_results import with_refits
 from pyrglm.models.glmnet.request import read_request
-from pyrglm.models.glmnet.result import make_fit, with_refits
+from pyrglm.models.glmnet.result import make_fit
 from pyrglm.models.glmnet.solutions import read_gammas
 from pyrglm.models.running import thread_count
 from pyrglm.progress import Progress

@@ -8,6 +8,7 @@ from pyrglm.arrays import Floats, Ints
 from pyrglm.models.glmnet.cv_options import ChosenMeasure
 from pyrglm.models.glmnet.cv_result import CvGlmnetFit
 from pyrglm.models.glmnet.cv_statistics import CvStatistics, RelaxedCv
+from pyrglm.models.glmnet.relaxed_results import CvRelaxedFit
 from pyrglm.models.glmnet.result import GlmnetFit
 from pyrglm.selection.cross_validation import CrossValidated
 from pyrglm.selection.curves import Curve
@@ -34,7 +35,7 @@ def assemble(
     held_out: Any = scored.held_out
     if gammas is not None and held_out is not None:
         held_out = np.split(held_out, held_out.shape[-1] // count, axis=-1)
-    return CvGlmnetFit(
+    return (CvGlmnetFit if gammas is None else CvRelaxedFit)(
         *_statistics(penalised, fit.lambda_, nzero),
         name=chosen.measure.name,
         type_measure=chosen.type_measure,

@@ -83,7 +83,7 @@ class CvGlmnetFit(CvStatistics):
         "gamma.min" if `s` is "lambda.min", and otherwise "gamma.1se".
         """
         lambdas, gammas = self._lambdas(s, self._chosen), self._gammas(gamma, s)
-        found = self.glmnet_fit.coef(lambdas, exact, gamma=gammas, **data)
+        found = self.glmnet_fit.coef(lambdas, exact=exact, gamma=gammas, **data)
         if isinstance(s, str):
             for at_gamma in found if isinstance(found, list) else [found]:
                 for series in at_gamma.values() if isinstance(at_gamma, dict) else [at_gamma]:
@@ -103,9 +103,11 @@ class CvGlmnetFit(CvStatistics):
     ) -> Any:
         """`GlmnetFit.predict` of the full fit, with `s` and `gamma` as in `coef`."""
         if type == "coefficients":
-            return self.coef(s, exact, gamma=gamma, **data)
+            return self.coef(s, exact=exact, gamma=gamma, **data)
         lambdas, gammas = self._lambdas(s, self._chosen), self._gammas(gamma, s)
-        return self.glmnet_fit.predict(newx, lambdas, type, exact, newoffset, gamma=gammas, **data)
+        return self.glmnet_fit.predict(
+            newx, lambdas, type=type, exact=exact, newoffset=newoffset, gamma=gammas, **data
+        )
 
     def survfit(self, s: ArrayLike | str = "lambda.1se", *args: Any, **options: Any) -> Any:
         """`GlmnetFit.survfit` of the full fit. `s` may also be "lambda.1se" or "lambda.min".

@@ -11,8 +11,9 @@ from pyrglm.families import Family
 from pyrglm.inputs.options import reject_unknown
 from pyrglm.models.glmnet.control import NAMES as CONTROL_NAMES
 from pyrglm.models.glmnet.outcome import fit_path, fit_refits
+from pyrglm.models.glmnet.relaxed_results import with_refits
 from pyrglm.models.glmnet.request import read_request
-from pyrglm.models.glmnet.result import GlmnetFit, make_fit, with_refits
+from pyrglm.models.glmnet.result import GlmnetFit, make_fit
 
 
 def glmnet(

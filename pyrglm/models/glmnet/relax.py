@@ -13,8 +13,9 @@ from pyrglm.models.glmnet.fit import glmnet, glmnet_arguments
 from pyrglm.models.glmnet.outcome import fit_refits
 from pyrglm.models.glmnet.problem import GlmnetPath
 from pyrglm.models.glmnet.refit import read_again
+from pyrglm.models.glmnet.relaxed_results import with_refits
 from pyrglm.models.glmnet.request import read_maxp
-from pyrglm.models.glmnet.result import GlmnetFit, with_refits
+from pyrglm.models.glmnet.result import GlmnetFit
 from pyrglm.models.glmnet.settings import pose
 from pyrglm.warn import warn
 
@@ -73,7 +74,7 @@ def relax_glmnet(
     settings = replace(given.settings, relax=True, maxp=read_maxp(maxp))
     problem = pose(given.x, given.response, settings)
     refits = fit_refits(problem, _path_of(fit), settings.maxp, progress, n_jobs)
-    return with_refits(replace(fit, settings=settings, relaxed=None), refits)
+    return with_refits(replace(fit, settings=settings), refits)
 
 
 def _path_of(fit: GlmnetFit) -> GlmnetPath:

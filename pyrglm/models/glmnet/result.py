@@ -1,6 +1,6 @@
 """The result of `glmnet`."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -338,15 +338,10 @@ class GlmnetFit(FrozenArrays):
 
 def make_fit(request: Request, path: GlmnetPath) -> GlmnetFit:
     problem, labels = request.problem, request.response.labels
-    return _from_path(path, len(problem.y), labels, request.columns, request.settings)
+    return from_path(path, len(problem.y), labels, request.columns, request.settings)
 
 
-def with_refits(fit: GlmnetFit, refits: GlmnetPath) -> GlmnetFit:
-    relaxed = _from_path(refits, fit.nobs, fit.labels, fit.feature_names, fit.settings, fit)
-    return replace(fit, relaxed=relaxed)
-
-
-def _from_path(
+def from_path(
     path: GlmnetPath,
     nobs: int,
     labels: np.ndarray | None,
