@@ -118,3 +118,11 @@ def test_relaxed_cv_has_a_curve_for_each_gamma(ax, se_bands):
     assert_allclose([line.get_ydata() for line in curves], [s.cvm for s in cv.relaxed.statlist])
     assert at_min.get_xdata()[0] == -np.log(cv.relaxed.lambda_min)
     assert len(ax.collections) == 5 * se_bands
+
+
+def test_a_variable_has_one_colour_in_every_panel():
+    fit = glmnet(*make_data("multinomial"), "multinomial", nlambda=8)
+    axes = fit.plot(ax=Figure().subplots(len(fit.beta)))
+    assert len({len(ax.lines) for ax in axes}) > 1
+    drawn = {(line.get_label(), line.get_color()) for ax in axes for line in ax.lines}
+    assert len(drawn) == len(dict(drawn)) == len({colour for _, colour in drawn})

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from matplotlib.colors import to_hex
 
 from pyrglm.inputs.options import choice
 from pyrglm.models.coefficients import Coefficients
@@ -54,5 +55,7 @@ def plot_solutions(
         return draw(np.linalg.norm(values, axis=1), "Coefficient 2-norms", fit.df, ax)
     axes = panels(ax, len(dfmat))
     for k, response in enumerate(fit.beta):
+        if len(used := np.flatnonzero(values[:, k].any(axis=1))):  # a colour for each variable
+            axes[k].set_prop_cycle(color=[to_hex(f"C{j}") for j in used])
         draw(values[:, k], f"Coefficients: {response}", dfmat[k], axes[k])
     return axes
