@@ -1,12 +1,17 @@
 """Single-valued arguments: choices, flags and numbers."""
 
+import inspect
 import math
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from difflib import get_close_matches
+from functools import wraps
 from numbers import Real
-from typing import Any
+from typing import Any, ParamSpec, TypeVar
 
 import numpy as np
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
 
 
 def did_you_mean(word: object, known: Iterable[object]) -> str:
@@ -24,6 +29,18 @@ def reject_unknown(given: Iterable[str], known: Collection[str], function: str) 
     for name in given:
         if name not in known:
             raise TypeError(f"{function}() has no argument {name!r}.{did_you_mean(name, known)}")
+
+
+def suggests_arguments(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """Give a function without `**options` the error of `reject_unknown`."""
+    known = [name for name in inspect.signature(function).parameters if name != "self"]
+
+    @wraps(function)
+    def checked(*args: Arguments.args, **keywords: Arguments.kwargs) -> Result:
+        reject_unknown(keywords, known, function.__name__)
+        return function(*args, **keywords)
+
+    return checked
 
 
 def choice(value: object, name: str, choices: Collection[str]) -> str:

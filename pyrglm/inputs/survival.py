@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 
 from pyrglm.arrays import Floats
-from pyrglm.inputs.frames import column_names, is_pandas, require_same_index, take_columns
+from pyrglm.inputs.frames import Names, column_names, is_pandas, require_same_index, take_columns
 from pyrglm.inputs.labels import as_labels
+from pyrglm.inputs.options import suggests_arguments
 from pyrglm.inputs.values import as_dense_numbers
 from pyrglm.inputs.vectors import as_vector, one_per_row
 from pyrglm.models.frozen import FrozenArrays
@@ -98,7 +99,16 @@ def _is_whole(key: Any) -> bool:
     return key is ... or (isinstance(key, slice) and key == slice(None))
 
 
-def surv(time: Any, time2: Any = None, event: Any = None, *, strata: Any = None) -> Surv:
+@suggests_arguments
+def surv(
+    time: Any = None,
+    time2: Any = None,
+    event: Any = None,
+    *,
+    start: Any = None,
+    stop: Any = None,
+    strata: Any = None,
+) -> Surv:
     """A survival response: `surv(time, event)` or `surv(start, stop, event)`.
 
     A row is at risk at time t if start < t <= stop, and is compared only with its own stratum.
@@ -111,6 +121,8 @@ def surv(time: Any, time2: Any = None, event: Any = None, *, strata: Any = None)
         With three arguments, the stop.
     event : (n,) array, optional
         Censored and event, coded 0 and 1, 1 and 2, or False and True. By default, all events.
+    start, stop : (n,) array, optional
+        Other names for `time` and `time2`, given together.
     strata : (n,) labels, optional
         Each stratum has a baseline hazard of its own.
 
@@ -122,7 +134,11 @@ def surv(time: Any, time2: Any = None, event: Any = None, *, strata: Any = None)
     >>> y[1:].time
     array([8., 3.])
     """
-    if event is None:
+    if start is not None or stop is not None:
+        if start is None or stop is None or time is not None or time2 is not None:
+            raise TypeError("Give start and stop together, in place of time and time2.")
+        time, time2 = start, stop
+    elif event is None:
         time2, event = None, time2
     times = {"time": time} if time2 is None else {"start": time, "stop": time2}
     require_same_index(**times, event=event, strata=strata)
@@ -173,6 +189,10 @@ def as_survival(y: Any, n: int | None, matrix: str = "x") -> Surv:
 
 
 def _columns(y: Any) -> list[Any]:
+    if isinstance(y, np.ndarray) and y.dtype.names and len(y.dtype.names) in (2, 3):
+        # Records, as in scikit-survival, whose boolean field is the event wherever it stands.
+        fields = _by_name(y.dtype.names)
+        return sorted((y[y.dtype.names[j]] for j in fields), key=lambda field: field.dtype == bool)
     names = column_names(y)
     if names is None:
         y = as_dense_numbers(y, "y")
@@ -183,7 +203,11 @@ def _columns(y: Any) -> list[Any]:
         )
     if names is None:
         return list(y.T)
+    return [take_columns(y, [j]) for j in _by_name(names)]
+
+
+def _by_name(names: Names) -> list[int]:
+    """The columns in the order that `surv` takes them if their names tell, and else as they are."""
     lowered = [str(name).lower() for name in names]
     order = _NAMED_COLUMNS.get(tuple(sorted(lowered)))
-    positions = range(len(names)) if order is None else map(lowered.index, order)
-    return [take_columns(y, [j]) for j in positions]
+    return list(range(len(names)) if order is None else map(lowered.index, order))

@@ -71,11 +71,19 @@ NAMED = {
     ),
 }
 CLASSIFIERS = ("binomial", "multinomial")
+_OBJECTS_ONLY = (
+    *("gamma", "inverse_gaussian", "negative_binomial", "tweedie"),
+    *("quasi", "quasibinomial", "quasipoisson"),
+)
 
 
 def read_family(family: Any) -> str | Family:
     """A family's name or a family object. As in R, a function that makes one will do."""
     if isinstance(family, str):
+        if (maker := family.lower().replace(".", "_")) in _OBJECTS_ONLY:
+            raise ValueError(
+                f"family={family!r} is a family object: pass pyrglm.families.{maker}(...)."
+            )
         return choice(family, "family", NAMED)
     made = family() if callable(family) else family
     if not isinstance(made, Family):

@@ -10,7 +10,7 @@ from scipy.sparse import csc_array
 from pyrglm.arrays import Floats, Ints
 from pyrglm.inputs.frames import frame_numbers, is_pandas, is_polars, list_some
 from pyrglm.inputs.labels import as_labels
-from pyrglm.inputs.options import flag
+from pyrglm.inputs.options import flag, suggests_arguments
 from pyrglm.warn import warn
 
 _NUMBERS = {"decimal", "floating", "integer", "mixed-integer-float"}
@@ -33,6 +33,7 @@ class _Block(NamedTuple):
     values: Floats
 
 
+@suggests_arguments
 def make_x(train: Any, test: Any = None, na_impute: bool = False, sparse: bool = False) -> Any:
     """Turn a data frame into predictors: numbers stay, and each level of a factor gets a column.
 

@@ -10,7 +10,7 @@ from pyrglm.arrays import Floats, Matrix
 from pyrglm.inputs.columns import as_positions, names_or_default
 from pyrglm.inputs.frames import Names, column_names, is_pandas, list_some
 from pyrglm.inputs.matrices import as_matrix, as_new_matrix
-from pyrglm.inputs.options import choice, whole_number
+from pyrglm.inputs.options import choice, suggests_arguments, whole_number
 from pyrglm.inputs.values import require_finite_matrix
 from pyrglm.models.frozen import FrozenArrays
 from pyrglm.splines.bases import (
@@ -106,6 +106,7 @@ class SplineExpansion(FrozenArrays):
         return f"SplineExpansion({n} rows, {p} variables, df={self.df}, type={self.type!r})"
 
 
+@suggests_arguments
 def expand_spline(x: Any, df: int = 3, degree: int = 3, type: str = "ns") -> SplineExpansion:
     """Expand each column of x in a spline basis with no intercept, as one group of columns.
 

@@ -11,7 +11,7 @@ from pyrglm.inputs.frames import list_some
 from pyrglm.inputs.labels import as_labels
 from pyrglm.inputs.survival import Surv
 from pyrglm.inputs.vectors import one_per_row
-from pyrglm.models.frozen import FrozenArrays
+from pyrglm.models.frozen import FrozenArrays, FrozenDict
 from pyrglm.models.tables import Summary, format_column
 from pyrglm.survival.likelihood import RiskSets
 
@@ -174,6 +174,7 @@ def survival_curves(
     with np.errstate(over="ignore"):
         cumhaz = np.exp(log_hazard)
     censored = sets.weights * (1 - y.event[sets.rows])
+    sizes = lengths[chosen].tolist()
     return SurvivalCurves(
         time=sets.time[places],
         surv=np.exp(-cumhaz),
@@ -182,7 +183,7 @@ def survival_curves(
         n_event=sets.failed[places],
         n_censor=np.bincount(sets.last, censored).astype(np.float64)[places],
         n=np.bincount(sets.stratum[sets.last])[codes[chosen]],
-        strata=None if labels is None else dict(zip(labels, lengths[chosen].tolist(), strict=True)),
+        strata=None if labels is None else FrozenDict(zip(labels, sizes, strict=True)),
     )
 
 

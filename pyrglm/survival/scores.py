@@ -7,7 +7,7 @@ import numpy as np
 from pyrglm.arrays import Floats
 from pyrglm.inputs.frames import is_pandas, require_same_index
 from pyrglm.inputs.matrices import as_new_matrix
-from pyrglm.inputs.options import choice, flag
+from pyrglm.inputs.options import choice, flag, suggests_arguments
 from pyrglm.inputs.survival import Surv, as_survival
 from pyrglm.inputs.values import as_dense_numbers, require_finite_matrix
 from pyrglm.inputs.vectors import as_vector, as_weights
@@ -15,6 +15,7 @@ from pyrglm.selection.concordance import concordance
 from pyrglm.survival.likelihood import cox_deviance
 
 
+@suggests_arguments
 def cindex(pred: Any, y: Any, weights: Any = None) -> float | Floats:
     """Harrell's C: the share of comparable pairs in which the higher prediction fails first.
 
@@ -46,6 +47,7 @@ def cindex(pred: Any, y: Any, weights: Any = None) -> float | Floats:
     return float(scores[0]) if eta.ndim == 1 else scores
 
 
+@suggests_arguments
 def coxnet_deviance(
     pred: Any = None,
     y: Any = None,

@@ -26,6 +26,8 @@ START, TIME, EVENT = [0, 1, 2], [5, 8, 3], [1, 0, 1]
         pd.DataFrame({"status": EVENT, "time": TIME}),
         pd.DataFrame({"days": TIME, "died": [True, False, True]}),
         pl.DataFrame({"Event": EVENT, "Time": TIME}),
+        np.rec.fromarrays([[True, False, True], TIME], names="died,days"),
+        np.rec.fromarrays([EVENT, TIME], names="status,time"),
     ],
 )
 def test_right_censored_forms(y):
@@ -38,6 +40,8 @@ def test_right_censored_forms(y):
     "y",
     [
         surv(START, TIME, EVENT),
+        surv(start=START, stop=TIME, event=EVENT),
+        np.rec.fromarrays([EVENT, TIME, START], names="event,stop,start"),
         np.column_stack([START, TIME, EVENT]),
         pd.DataFrame({"status": EVENT, "stop": TIME, "start": START}),
     ],
@@ -95,3 +99,9 @@ def test_rows_keep_their_strata_and_index(rows):
 def test_errors(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+@pytest.mark.parametrize("times", [{"start": START}, {"time": START, "stop": TIME}])
+def test_start_and_stop_go_together(times):
+    with pytest.raises(TypeError, match="start and stop together"):
+        surv(**times, event=EVENT)

@@ -132,6 +132,8 @@ def test_curves(seed):
         a, b = curves.strata["a"], curves.strata["b"]
         own = survival_curves(y, weights, eta, new, ["b", "a"])
         assert own.strata == {0: b, 1: a}
+        with pytest.raises(TypeError, match="read-only"):
+            own.strata.clear()
         assert_allclose(own.surv, np.append(curves.surv[a : a + b, 0], curves.surv[:a, 1]))
 
 

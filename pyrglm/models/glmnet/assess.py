@@ -196,6 +196,11 @@ def _read_test_set(
         eta = model.predict(newx, type="link", **options)
         if isinstance(eta, list):
             raise ValueError("gamma must be a single number here.")
+    elif hasattr(model, "predict"):
+        raise TypeError(
+            f"object must be a result of glmnet or cv_glmnet, not a {type(model).__name__}. "
+            "For another model, give its linear predictors."
+        )
     elif options:
         raise TypeError(f"{next(iter(options))!r} is for a fit, but object holds predictions.")
     else:

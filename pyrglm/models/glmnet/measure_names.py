@@ -1,11 +1,12 @@
 """The public `glmnet_measures`."""
 
 from pyrglm.families import Family, gaussian
-from pyrglm.inputs.options import choice
+from pyrglm.inputs.options import choice, suggests_arguments
 from pyrglm.models.family_rules import NAMED
 from pyrglm.selection import measures
 
 
+@suggests_arguments
 def glmnet_measures(family: str | Family = "all") -> list[str] | dict[str, list[str]]:
     """The values of `type_measure` that suit a family, the default first.
 

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from pyrglm.arrays import Floats, Ints
 from pyrglm.families.cox import cox_losses
 from pyrglm.inputs.frames import require_same_index
-from pyrglm.inputs.options import choice
+from pyrglm.inputs.options import choice, suggests_arguments
 from pyrglm.models.frozen import FrozenArrays
 from pyrglm.models.groups.data import GroupData
 from pyrglm.models.groups.path_fit import PathFit
@@ -58,10 +58,12 @@ class PathCv(FrozenArrays, Generic[Fit]):
         """The largest lambda within one standard error of the least loss."""
         return float(self.lambdas[self.index[1]])
 
+    @suggests_arguments
     def coef(self, lam: ArrayLike | str = "lambda.min") -> "pd.Series | pd.DataFrame":
         """`coef` of the full fit. `lam` may also be "lambda.min" or "lambda.1se"."""
         return self.fit.coef(self._positions(lam))
 
+    @suggests_arguments
     def predict(
         self,
         new_x: Any,
@@ -72,6 +74,7 @@ class PathCv(FrozenArrays, Generic[Fit]):
         """`predict` of the full fit. `lam` may also be "lambda.min" or "lambda.1se"."""
         return self.fit.predict(new_x, self._positions(lam), type, new_offset)
 
+    @suggests_arguments
     def verify(
         self, x: Any, y: Any, weights: ArrayLike | None = None, offset: ArrayLike | None = None
     ) -> "pd.DataFrame":

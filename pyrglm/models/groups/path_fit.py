@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from pyrglm.arrays import Floats, Ints
 from pyrglm.inputs.frames import Names, require_same_index
 from pyrglm.inputs.matrices import as_new_matrix
-from pyrglm.inputs.options import choice, flag
+from pyrglm.inputs.options import choice, flag, suggests_arguments
 from pyrglm.inputs.values import as_dense_numbers
 from pyrglm.inputs.vectors import as_vector
 from pyrglm.models.coefficient_tables import coefficient_tables
@@ -66,6 +66,7 @@ class PathFit(FrozenArrays, ABC):
         used[self._grouping.codes[self._solutions.columns[rows]], at] = True
         return used.sum(axis=0)
 
+    @suggests_arguments
     def coef(self, lam: ArrayLike | None = None) -> "pd.Series | pd.DataFrame":
         """The coefficients on the scale of x: a Series for one lambda, else a column for each.
 
@@ -81,6 +82,7 @@ class PathFit(FrozenArrays, ABC):
         labels = [f"s{k}" for k in at.tolist()]
         return coefficient_tables(self._take(at), self.feature_names, p, has_a0, labels)[0]
 
+    @suggests_arguments
     def predict(
         self,
         new_x: Any,
@@ -121,6 +123,7 @@ class PathFit(FrozenArrays, ABC):
             values = self.classnames[(values > 0).astype(np.int64)]
         return values[:, 0] if values.shape[1] == 1 else values
 
+    @suggests_arguments
     def verify(
         self, x: Any, y: Any, weights: ArrayLike | None = None, offset: ArrayLike | None = None
     ) -> "pd.DataFrame":

@@ -1,0 +1,48 @@
+"""A near miss gets an error that says what was meant."""
+
+import pytest
+
+import pyrglm
+from tests.interface.examples import make_data
+
+X, Y = make_data()
+
+
+@pytest.mark.parametrize(
+    ("function", "typed", "meant"),
+    [
+        (pyrglm.cindex, "wieghts", "weights"),
+        (pyrglm.coxnet_deviance, "std_weight", "std_weights"),
+        (pyrglm.expand_spline, "degrees", "degree"),
+        (pyrglm.glmnet_measures, "famly", "family"),
+        (pyrglm.make_x, "naimpute", "na_impute"),
+        (pyrglm.surv, "stata", "strata"),
+        (pyrglm.SglFit.coef, "lambda_", "lam"),
+        (pyrglm.SglFit.predict, "newx", "new_x"),
+        (pyrglm.CvStandGlFit.predict, "newoffset", "new_offset"),
+        (pyrglm.CvSglFit.verify, "weight", "weights"),
+    ],
+)
+def test_a_misspelt_argument(function, typed, meant):
+    with pytest.raises(TypeError, match=f"no argument '{typed}'. Did you mean '{meant}'"):
+        function(**{typed: 1})
+
+
+@pytest.mark.parametrize(
+    ("name", "maker"),
+    [
+        ("Gamma", "gamma"),
+        ("quasipoisson", "quasipoisson"),
+        ("inverse.gaussian", "inverse_gaussian"),
+    ],
+)
+def test_the_name_of_a_family_object(name, maker):
+    with pytest.raises(ValueError, match=f"pass pyrglm.families.{maker}"):
+        pyrglm.glmnet(X, Y, family=name)
+
+
+def test_assessing_a_model_that_is_not_glmnet():
+    with pytest.raises(TypeError, match=r"not a GrpregFit\. For another model, give its linear"):
+        pyrglm.assess_glmnet(
+            pyrglm.grpreg(X, Y, [j // 2 + 1 for j in range(X.shape[1])], nlambda=2), X, Y
+        )
