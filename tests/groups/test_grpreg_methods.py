@@ -328,3 +328,39 @@ def test_cv_holds_out_all_the_responses_of_a_row():
     train = result.fold[::2] != 1
     part = fit("gaussian", x[train], y[train], lambda_=result.lambda_[1:2] - 1e-5)
     assert_allclose(result.y[result.fold == 1, 1], part.predict(x[~train]).ravel(), atol=1e-5)
+
+
+def test_a_type_may_stand_in_the_place_of_x():
+    result = cv("gaussian", *make_data())
+    assert_array_equal(result.fit.predict("ngroups"), result.fit.predict(type="ngroups"))
+    assert_array_equal(result.predict("vars"), result.predict(type="vars"))
+    assert result.summary().d == (9, 8)
+
+
+def test_without_x_survival_is_that_of_the_mean_row():
+    x, y = make_data("cox")
+    result, mean = fit("cox", x, y), x.mean(axis=0)
+    with pytest.warns(UserWarning, match="is for the baseline"):
+        (curve,), medians = result.predict(type="survival", which=5), result.predict(type="median")
+    assert_allclose(curve.values, result.predict(mean, "survival", which=5)[0].values)
+    assert_array_equal(medians, result.predict(mean, "median"))
+
+
+@pytest.mark.parametrize("responses", [1, 2])
+def test_verify_takes_weights_and_an_offset(responses):
+    x, y = make_data()
+    y = np.c_[y, x[:, 3]][:, :responses]
+    given = {"weights": 1 + np.arange(90) % 3, "offset": np.sin(y)}
+    result = cv("gaussian", x, y, **given)
+    assert_array_equal(result.verify(x, y, **given), result.verify(x, y))
+    assert result.verify(x, y)["kkt"].max() < 1e-6
+    assert result.verify(x, y, weights=np.ones(90))["kkt"].max() > 0.01
+    assert result.verify(x, y, offset=0 * y)["kkt"].max() > 0.01
+
+
+@pytest.mark.parametrize("kind", [bool, object])
+def test_the_label_false_is_not_group_zero(kind):
+    x, y = make_data()
+    flags = GROUP > 1
+    expected = fit("gaussian", x, y, flags + 1).beta
+    assert_array_equal(fit("gaussian", x, y, flags.astype(kind)).beta, expected)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pyrglm.arrays import Floats, Ints
-from pyrglm.inputs.options import choice
+from pyrglm.inputs.options import choice, suggests_arguments
 from pyrglm.models.frozen import FrozenArrays
 from pyrglm.models.grpreg import printing
 from pyrglm.models.grpreg.prediction import describe
@@ -29,6 +29,8 @@ class CvGrpregSummary(FrozenArrays):
     ----------
     penalty, model : str
     n, p, min : int
+    d : tuple
+        The shape of the fit's `beta`.
     lambda_, cve, r_squared, snr, nvars, ngroups : array, shape (L,)
         `snr` is the signal-to-noise ratio, (null_dev - cve) / cve, and at least 0.
     sigma, pe : array, shape (L,), or None
@@ -39,6 +41,7 @@ class CvGrpregSummary(FrozenArrays):
     model: str
     n: int
     p: int
+    d: tuple[int, ...]
     min: int
     lambda_: Floats
     cve: Floats
@@ -131,6 +134,7 @@ class CvGrpregFit(FrozenArrays):
         """The signal-to-noise ratio that goes with these values of `cve`."""
         return np.maximum(self.null_dev - errors, 0.0) / np.maximum(errors, 1e-300)
 
+    @suggests_arguments
     def coef(
         self, lambda_: ArrayLike | str | None = None, which: Any = None, drop: bool = True
     ) -> Any:
@@ -140,6 +144,7 @@ class CvGrpregFit(FrozenArrays):
         """
         return self.fit.coef(*self._choose(lambda_, which), drop)
 
+    @suggests_arguments
     def predict(
         self,
         x: Any = None,
@@ -160,6 +165,7 @@ class CvGrpregFit(FrozenArrays):
             printing.model_name(fit),
             fit.n,
             len(fit.group),
+            fit.beta.shape,
             self.min,
             self.lambda_,
             self.cve,
@@ -180,9 +186,12 @@ class CvGrpregFit(FrozenArrays):
         rows = fit.order[is_scored]
         return concordance(fit.rows.y[rows], self.y[is_scored], fit.rows.weights[rows])
 
-    def verify(self, x: Any, y: Any) -> "pd.DataFrame":
+    @suggests_arguments
+    def verify(
+        self, x: Any, y: Any, weights: ArrayLike | None = None, offset: ArrayLike | None = None
+    ) -> "pd.DataFrame":
         """`GrpregFit.verify` of the full fit."""
-        return self.fit.verify(x, y)
+        return self.fit.verify(x, y, weights, offset)
 
     def plot(
         self,

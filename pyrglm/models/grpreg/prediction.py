@@ -21,9 +21,10 @@ if TYPE_CHECKING:
     from pyrglm.models.grpreg.result import GrpregFit
 
 _OF_COEFFICIENTS = ("coefficients", "vars", "nvars", "groups", "ngroups", "norm")
+_OF_TIMES = ("survival", "hazard", "median")
 _OF_ROWS = {
     "binomial": ("link", "response", "class"),
-    "cox": ("link", "response", "survival", "hazard", "median"),
+    "cox": ("link", "response", *_OF_TIMES),
 }
 _END_SLACK = 1e-9  # a lambda this close to an end of the path is not outside it
 
@@ -73,6 +74,8 @@ def coefficients(fit: "GrpregFit", blend: Blend, drop: bool = True) -> Any:
 
 
 def predict(fit: "GrpregFit", x: Any, kind: str, blend: Blend, newoffset: Any) -> Any:
+    if isinstance(x, str):  # as in R, a type that needs no rows may stand in their place
+        x, kind = None, x
     of_rows = _OF_ROWS.get(fit.family, ("link", "response"))
     kind = choice(kind, f"type, for family={fit.family!r},", of_rows + _OF_COEFFICIENTS)
     if kind == "coefficients":
@@ -81,10 +84,13 @@ def predict(fit: "GrpregFit", x: Any, kind: str, blend: Blend, newoffset: Any) -
     if kind in _OF_COEFFICIENTS:
         found = describe(fit, solutions, kind)
         return found if len(blend.share) > 1 else found[0] if kind != "norm" else found[:, 0]
+    if x is None and kind in _OF_TIMES and fit.rows.offset is None:
+        warn(f"Without x, type={kind!r} is for the baseline: a row at the means of the columns.")
+        return _survival(fit, kind, blend, np.zeros((1, len(blend.share))))
     if x is None:
         raise TypeError(f"type={kind!r} needs x, the rows to predict.")
     rows, offset = _new_rows(fit, x, newoffset)
-    if kind in ("survival", "hazard", "median"):
+    if kind in _OF_TIMES:
         return _survival(fit, kind, blend, solutions.linear_predictor(rows, offset))
     if fit.family == "cox":
         solutions = solutions._replace(a0=np.zeros_like(solutions.a0))

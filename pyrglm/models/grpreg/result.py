@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pyrglm.arrays import Floats, Ints
-from pyrglm.inputs.options import flag
+from pyrglm.inputs.options import flag, suggests_arguments
 from pyrglm.models.coefficients import Coefficients
 from pyrglm.models.frozen import FrozenArrays
 from pyrglm.models.grpreg import criteria, prediction, printing
@@ -111,6 +111,7 @@ class GrpregFit(FrozenArrays):
         """`linear_predictors` in the order of the rows of x."""
         return self.linear_predictors
 
+    @suggests_arguments
     def coef(self, lambda_: ArrayLike | None = None, which: Any = None, drop: bool = True) -> Any:
         """The coefficients: a Series for one lambda, and a DataFrame for several.
 
@@ -127,6 +128,7 @@ class GrpregFit(FrozenArrays):
         """
         return prediction.coefficients(self, prediction.choose(self, lambda_, which), drop)
 
+    @suggests_arguments
     def predict(
         self,
         x: Any = None,
@@ -146,6 +148,7 @@ class GrpregFit(FrozenArrays):
             "link", "response" and "class" (binomial) give shape (m, k) for k lambdas, or
             (m, r, k) for r responses. For Cox, "median" gives times in that shape, and "survival"
             and "hazard" a list with a function of time for each row, at one lambda.
+            Without x, those three are for the mean row, with a warning.
             The rest need no x: "coefficients"; "vars" and "groups", the positions and labels of
             what is non-zero; "nvars" and "ngroups", their counts; and "norm", the norm of each
             of `group_labels` on the scale of x.
@@ -161,6 +164,7 @@ class GrpregFit(FrozenArrays):
         """The deviance at each lambda. For Cox, -2 times the log partial likelihood."""
         return self.deviances.copy()
 
+    @suggests_arguments
     def log_lik(self, df_method: str = "default", reml: bool = False) -> Floats:
         """The log likelihood at each lambda, with all its constants.
 
@@ -170,6 +174,7 @@ class GrpregFit(FrozenArrays):
         df = criteria.degrees_of_freedom(self, df_method)
         return criteria.log_likelihood(self, df, flag(reml, "reml"))
 
+    @suggests_arguments
     def residuals(
         self, lambda_: ArrayLike | None = None, which: Any = None, drop: bool = True
     ) -> Floats:
@@ -178,6 +183,7 @@ class GrpregFit(FrozenArrays):
         found = criteria.residuals(self, eta)
         return prediction.dropped(found) if flag(drop, "drop") else found
 
+    @suggests_arguments
     def select(
         self, criterion: str = "BIC", df_method: str = "default", smooth: bool = False
     ) -> criteria.Selection:
@@ -193,6 +199,7 @@ class GrpregFit(FrozenArrays):
         """
         return criteria.select(self, criterion, df_method, smooth)
 
+    @suggests_arguments
     def mfdr(self, x: Any = None) -> "pd.DataFrame":
         """The marginal false discovery rate of the groups, with a row for each lambda.
 
@@ -203,15 +210,18 @@ class GrpregFit(FrozenArrays):
 
         return marginal_fdr(self, x)
 
-    def verify(self, x: Any, y: Any) -> "pd.DataFrame":
+    @suggests_arguments
+    def verify(
+        self, x: Any, y: Any, weights: ArrayLike | None = None, offset: ArrayLike | None = None
+    ) -> "pd.DataFrame":
         """How far each fit is from stationary, recomputed from the data without the solver.
 
         The column `kkt` is the largest violation of the penalty's equations on the standardised
-        scale, over max(lambda, 1e-4 lambda_max). The weights and offset are those of the fit.
+        scale, over max(lambda, 1e-4 lambda_max). The weights and offset default to the fit's.
         """
         from pyrglm.models.grpreg.verify import verify
 
-        return verify(self, x, y)
+        return verify(self, x, y, weights, offset)
 
     def plot(
         self,

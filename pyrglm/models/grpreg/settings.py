@@ -51,6 +51,7 @@ class Settings(NamedTuple):
 
 
 def is_group_zero(levels: np.ndarray) -> Bools:
-    if levels.dtype.kind in "biuf":
+    """As in R, False is a label like any other."""
+    if levels.dtype.kind in "iuf":
         return levels == 0
-    return np.array([level in (0, "0") for level in levels.tolist()])
+    return np.array([level is not False and level in (0, "0") for level in levels.tolist()])

@@ -22,8 +22,10 @@ if TYPE_CHECKING:
     from pyrglm.models.grpreg.result import GrpregFit
 
 
-def read_again(fit: "GrpregFit", x: Any, y: Any = None) -> GroupData:
-    """The regression of these data, with the fit's weights and offset; by default, with its y."""
+def read_again(
+    fit: "GrpregFit", x: Any, y: Any = None, weights: Any = None, offset: Any = None
+) -> GroupData:
+    """The regression of these data. What is not given is the fit's own."""
     matrix, (count, rows) = as_columns(fit, x), (fit.settings.response_count, fit.rows)
     if matrix.shape[0] * count != fit.n:
         raise ValueError(f"x has {matrix.shape[0]} rows, but the fit had {fit.n // count}.")
@@ -32,20 +34,24 @@ def read_again(fit: "GrpregFit", x: Any, y: Any = None) -> GroupData:
             matrix if count == 1 else responses.stack_columns(matrix, rows.weights[::count], count)
         )
         return GroupData(stacked, None, fit.family, Response(rows.y), rows.weights, rows.offset)
-    require_same_index(x=x, y=y)
+    require_same_index(x=x, y=y, weights=weights, offset=offset)
+    if weights is None:
+        weights = rows.weights[::count]
+    if offset is None and rows.offset is not None:
+        offset = rows.offset.reshape(-1, count)
     if count == 1:
-        return read_data(matrix, y, fit.family, rows.weights, rows.offset)
-    offset = None if rows.offset is None else rows.offset.reshape(-1, count)
-    data, labels = responses.read_stacked(matrix, y, fit.family, rows.weights[::count], offset)
+        return read_data(matrix, y, fit.family, weights, offset)
+    data, labels = responses.read_stacked(matrix, y, fit.family, weights, offset)
     if len(labels) != count:
         raise ValueError(f"y has {len(labels)} columns, but the fit had {count}.")
     return data
 
 
-def verify(fit: "GrpregFit", x: Any, y: Any) -> "pd.DataFrame":
+def verify(fit: "GrpregFit", x: Any, y: Any, weights: Any, offset: Any) -> "pd.DataFrame":
     import pandas as pd
 
-    data, penalty, lambdas = read_again(fit, x, y), fit.settings.penalty, fit.lambda_
+    data = read_again(fit, x, y, weights, offset)
+    penalty, lambdas = fit.settings.penalty, fit.lambda_
     groups = responses.stack_groups(fit.settings.groups, fit.settings.response_count)
     solutions, scale, kept = _from_beta(fit), None, groups.order
     if penalty.is_bilevel:

@@ -55,5 +55,5 @@ class RidgedSolver:
         beta, zeros = np.zeros((len(rows), len(sweeps.columns))), np.zeros(len(rows))
         for whole, row in zip(beta, rows, strict=True):
             whole[: len(row)] = row
-        solved = Solutions(sweeps.columns, beta, zeros, zeros, np.array(violations), 0, verdict)
+        solved = Solutions(sweeps.columns, beta, zeros, zeros, np.array(violations), zeros, verdict)
         return finish_path(self.basis, solved, lambdas, yardsticks, kkt_tol, sweeps.noise)
