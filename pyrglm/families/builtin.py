@@ -14,7 +14,7 @@ from pyrglm.families.variances import (
     PowerVariance,
     Variance,
 )
-from pyrglm.inputs.options import choice, number
+from pyrglm.inputs.options import choice, number, suggests_arguments
 
 _VARIANCES: dict[str, Variance] = {
     "constant": PowerVariance(0),
@@ -87,6 +87,7 @@ class BuiltinFamily(Family):
         return loss, error * ratio, floored(curvature, fisher)
 
 
+@suggests_arguments
 def gaussian(link: str | Link = "identity") -> Family:
     """Constant variance; the unit deviance is (y - mu)^2.
 
@@ -96,6 +97,7 @@ def gaussian(link: str | Link = "identity") -> Family:
     return BuiltinFamily("gaussian", link, _VARIANCES["constant"], "gaussian(link={})")
 
 
+@suggests_arguments
 def binomial(link: str | Link = "logit") -> Family:
     """Variance mu (1 - mu), for two classes, proportions, or counts of successes and failures.
 
@@ -105,6 +107,7 @@ def binomial(link: str | Link = "logit") -> Family:
     return BuiltinFamily("binomial", link, _VARIANCES["mu(1-mu)"], "binomial(link={})")
 
 
+@suggests_arguments
 def quasibinomial(link: str | Link = "logit") -> Family:
     """The same fit as `binomial`: the dispersion does not enter the loss.
 
@@ -114,6 +117,7 @@ def quasibinomial(link: str | Link = "logit") -> Family:
     return BuiltinFamily("quasibinomial", link, _VARIANCES["mu(1-mu)"], "quasibinomial(link={})")
 
 
+@suggests_arguments
 def poisson(link: str | Link = "log") -> Family:
     """Variance mu, for y >= 0; the unit deviance is 2 (y log(y / mu) - y + mu).
 
@@ -123,6 +127,7 @@ def poisson(link: str | Link = "log") -> Family:
     return BuiltinFamily("poisson", link, _VARIANCES["mu"], "poisson(link={})")
 
 
+@suggests_arguments
 def quasipoisson(link: str | Link = "log") -> Family:
     """The same fit as `poisson`: the dispersion does not enter the loss.
 
@@ -132,6 +137,7 @@ def quasipoisson(link: str | Link = "log") -> Family:
     return BuiltinFamily("quasipoisson", link, _VARIANCES["mu"], "quasipoisson(link={})")
 
 
+@suggests_arguments
 def gamma(link: str | Link = "inverse") -> Family:
     """Variance mu^2, for y > 0; the unit deviance is 2 (y / mu - 1 - log(y / mu)).
 
@@ -141,6 +147,7 @@ def gamma(link: str | Link = "inverse") -> Family:
     return BuiltinFamily("Gamma", link, _VARIANCES["mu^2"], "gamma(link={})")
 
 
+@suggests_arguments
 def inverse_gaussian(link: str | Link = "1/mu^2") -> Family:
     """Variance mu^3, for y > 0; the unit deviance is (y - mu)^2 / (y mu^2).
 
@@ -150,6 +157,7 @@ def inverse_gaussian(link: str | Link = "1/mu^2") -> Family:
     return BuiltinFamily("inverse.gaussian", link, _VARIANCES["mu^3"], "inverse_gaussian(link={})")
 
 
+@suggests_arguments
 def quasi(link: str | Link = "identity", variance: str = "constant") -> Family:
     """Any link, with the variance "constant", "mu(1-mu)", "mu", "mu^2" or "mu^3".
 
@@ -161,6 +169,7 @@ def quasi(link: str | Link = "identity", variance: str = "constant") -> Family:
     return BuiltinFamily("quasi", link, _VARIANCES[variance], call)
 
 
+@suggests_arguments
 def negative_binomial(theta: float, link: str | Link = "log") -> Family:
     """Variance mu + mu^2 / theta, for y >= 0 and a known theta > 0.
 
@@ -176,6 +185,7 @@ def negative_binomial(theta: float, link: str | Link = "log") -> Family:
     )
 
 
+@suggests_arguments
 def tweedie(var_power: float = 0, link_power: float | None = None) -> Family:
     """Variance mu^var_power, with eta = mu^link_power; a `link_power` of 0 is the log link.
 

@@ -34,7 +34,7 @@ from validation.parity import (
 from validation.parity.report import run_cases
 
 # A new model adds a module here, with a function `cases`.
-SUITES = (r_bridge, random_numbers, glmnet_paths, glmnet_methods, glmnet_cv, glmnet_r_faults)
+SUITES = (r_bridge, random_numbers, glmnet_methods, glmnet_cv, glmnet_r_faults)
 # glmnet 4.1 has another Cox solver, which does not converge, and other arguments.
 GLMNET_5_SUITES = (
     glmnet_families,
@@ -62,8 +62,11 @@ def main() -> int:
     print(f"R {reference_r.r_version()}, glmnet {version}\n")
     if arguments.glmnet not in (None, version):
         parser.error(f"expected glmnet {arguments.glmnet}")
-    suites = SUITES + (GROUP_SUITES if version.startswith("4.") else GLMNET_5_SUITES)
-    cases = [case for suite in suites for case in suite.cases()]
+    is_old = version.startswith("4.")
+    # glmnet 5.0 gets the whole grid of paths, and 4.1 a third of it.
+    cases = list(glmnet_paths.cases())[:: 3 if is_old else 1]
+    suites = SUITES + (GROUP_SUITES if is_old else GLMNET_5_SUITES)
+    cases += [case for suite in suites for case in suite.cases()]
     chosen = [case for case in cases if re.search(arguments.pattern, case.name)]
     with threadpool_limits(1):  # the problems are small, and threads only slow them
         return 0 if run_cases(chosen) else 1

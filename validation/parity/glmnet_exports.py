@@ -48,9 +48,6 @@ OMITTED_ARGUMENTS = {
     ("stratifySurv", "y"): "`surv` takes the times and the strata in one call",
     ("glmnet.control", "factory"): "there are no global values to reset",
 }
-# A relaxed fit has the methods of any other, whose arguments are in the order of `predict.glmnet`
-# and `plot.cv.glmnet`. So these are given by keyword.
-OUT_OF_ORDER = {"predict.relaxed": "gamma", "plot.cv.relaxed": "se_bands"}
 
 
 def cases() -> Iterator[Case]:
@@ -89,9 +86,6 @@ def _functions() -> Iterator[Gap]:
             if argument != "..." and (name, argument) not in OMITTED_ARGUMENTS
         ]
         ours = [each for each in inspect.signature(function).parameters if each in wanted]
-        if name in OUT_OF_ORDER:
-            ours.remove(OUT_OF_ORDER[name])
-            wanted.remove(OUT_OF_ORDER[name])
         yield same(f"arguments of {name}, in order", " ".join(ours), " ".join(wanted))
     stale = OMITTED.keys() - set(map(_omitted_as, signatures))
     stale |= {pair for pair in OMITTED_ARGUMENTS if pair[1] not in signatures[pair[0]]}
