@@ -5,7 +5,6 @@ import os
 import signal
 import threading
 import time
-import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -17,16 +16,7 @@ import pyrglm
 from pyrglm.solver.newton import walk
 from pyrglm.solver.stopping import NOT_CONVERGED
 from tests.engine.problems import problem, response
-
-
-def peak_bytes(call):
-    call()  # so that compiling is not counted
-    tracemalloc.start()
-    try:
-        result = call()
-        return tracemalloc.get_traced_memory()[1], result
-    finally:
-        tracemalloc.stop()
+from tests.memory import peak_bytes
 
 
 @pytest.mark.parametrize("order", "CF")

@@ -32,11 +32,8 @@ class Mixture(NamedTuple):
 def mix(mixture: Mixture, old: Floats, out: Floats) -> None:
     """From the old columns' products with a vector, or with eight, to the new columns'."""
     for c in range(len(out)):
-        recipe, run, value = (
-            mixture.values[mixture.recipe_of(c)],
-            old[mixture.run_of(c)],
-            zero_entry(out),
-        )
+        recipe, run = mixture.values[mixture.recipe_of(c)], old[mixture.run_of(c)]
+        value = zero_entry(out)
         for j in range(len(recipe)):
             value += get(run, j) * get(recipe, j)
         put(out, c, value)
@@ -60,10 +57,8 @@ def mix_lines(
 def unmix(mixture: Mixture, columns: Ints, beta: Floats, lines: Ints, out: Floats) -> None:
     """Add rows of these new columns' coefficients to the old ones': j's are out[:, lines[j]]."""
     for t in range(len(columns)):
-        recipe, first = (
-            mixture.values[mixture.recipe_of(columns[t])],
-            lines[mixture.firsts[columns[t]]],
-        )
+        recipe = mixture.values[mixture.recipe_of(columns[t])]
+        first = lines[mixture.firsts[columns[t]]]
         for k in range(len(beta)):
             coefficient, target = beta[k, t], out[k][first:]
             if coefficient != 0:
@@ -87,10 +82,8 @@ class MixedStorage(NamedTuple):
         clear(run[: get(mixture.sizes, get(lines, 0)) if len(lines) else 0])
         for t in range(len(lines)):
             line, after = get(lines, t), get(lines, min(t + 1, len(lines) - 1))
-            recipe, factors = (
-                mixture.values[mixture.recipe_of(line)],
-                self.values[mixture.run_of(line)],
-            )
+            recipe = mixture.values[mixture.recipe_of(line)]
+            factors = self.values[mixture.run_of(line)]
             for j in range(len(recipe)):
                 put(run, j, get(run, j) + get(coef, t) * (get(recipe, j) * get(factors, j)))
             if t == len(lines) - 1 or get(mixture.firsts, after) != get(mixture.firsts, line):
@@ -101,10 +94,8 @@ class MixedStorage(NamedTuple):
         mixture, run, first = self.mixture, self.run if out.ndim == 1 else self.run_lanes, -1
         for t in range(len(lines)):
             line, value = get(lines, t), zero_entry(out)
-            recipe, factors = (
-                mixture.values[mixture.recipe_of(line)],
-                self.values[mixture.run_of(line)],
-            )
+            recipe = mixture.values[mixture.recipe_of(line)]
+            factors = self.values[mixture.run_of(line)]
             if get(mixture.firsts, line) != first:
                 first = get(mixture.firsts, line)
                 self.sparse.dots(self.order[mixture.run_of(line)], 0, vector, run)

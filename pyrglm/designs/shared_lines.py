@@ -61,26 +61,14 @@ class InPairs(NamedTuple):
         for start in range(0, stride, _TILE):
             for t in range(0, len(lines), 4):
                 a, b, c, d = four_lines(frozen(storage.values), lines, t, start)
-                ha, hb, hc, hd = (
-                    get(homes, t),
-                    get(homes, t + 1),
-                    get(homes, t + 2),
-                    get(homes, t + 3),
-                )
+                ha, hb = get(homes, t), get(homes, t + 1)
+                hc, hd = get(homes, t + 2), get(homes, t + 3)
                 for u in range(0, last + 1, 2):
                     v = min(u + 1, last)  # an odd response is written twice over
-                    ua, ub, uc, ud = (
-                        get(stage, ha + u),
-                        get(stage, hb + u),
-                        get(stage, hc + u),
-                        get(stage, hd + u),
-                    )
-                    va, vb, vc, vd = (
-                        get(stage, ha + v),
-                        get(stage, hb + v),
-                        get(stage, hc + v),
-                        get(stage, hd + v),
-                    )
+                    ua, ub = get(stage, ha + u), get(stage, hb + u)
+                    uc, ud = get(stage, hc + u), get(stage, hd + u)
+                    va, vb = get(stage, ha + v), get(stage, hb + v)
+                    vc, vd = get(stage, hc + v), get(stage, hd + v)
                     one, two = u * stride + start, v * stride + start
                     for i in range(0, min(_TILE, stride - start), LANES):
                         la, lb, lc, ld = load(a, i), load(b, i), load(c, i), load(d, i)

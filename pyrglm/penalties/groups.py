@@ -62,11 +62,8 @@ class GroupPenalty(NamedTuple):
     @brief
     def sum_within(self, left: Floats, right: Floats, size: int) -> None:
         """Fill `sums` with the inner product over each coefficient's group."""
-        products, sums, counting = (
-            self.scratch[_PRODUCTS],
-            self.sums,
-            load(self.scratch[_COUNTING], 0),
-        )
+        products, sums = self.scratch[_PRODUCTS], self.sums
+        counting = load(self.scratch[_COUNTING], 0)
         for j in range(size):
             put(products, j, get(left, j) * get(right, j))
         for g in range(len(self.bounds) - 1):

@@ -55,10 +55,8 @@ class GrpregTerms:
     def kkt(self, path: ReferencePath) -> Floats:
         groups, path = self.groups, self.stacked(path)
         intercepts, b = groups.coordinates(path)
-        v, strength = (
-            self.stretch(groups.eta(intercepts, b)),
-            np.outer(self.multiplier, path.lambda_),
-        )
+        v = self.stretch(groups.eta(intercepts, b))
+        strength = np.outer(self.multiplier, path.lambda_)
         a, ridge = self.alpha * strength, (1 - self.alpha) * strength
         if self.penalty in _BILEVEL:
             on_sizes = self._thresholds(a, abs(b), v) + ridge[groups.members] * v * abs(b)

@@ -11,6 +11,8 @@ from pyrglm.compiled.lanes import LANES, frozen, get, put, store, zero_entry
 from pyrglm.compiled.vectors import aligned_zeros
 from pyrglm.designs.lines import add_lines, dot_lines
 
+LARGEST_MATRIX = 6000  # the columns beyond which an iterative form makes no factor
+
 
 @with_methods
 class Cholesky(NamedTuple):

@@ -49,11 +49,8 @@ class ConjugateForm(NamedTuple):
         damped: bool,
     ) -> None:
         """As for `ActiveSetForm`. A `damped` step is sure to point downhill."""
-        descent, curvature, is_fixed = (
-            self.descent,
-            self.descent.curvature,
-            penalty.shape.rescaling == FIXED,
-        )
+        descent, curvature = self.descent, self.descent.curvature
+        is_fixed = penalty.shape.rescaling == FIXED
         beta, face, trial = iterate.beta[0][:size], iterate.face[0], iterate.trial[0][:size]
         tolerance, violation = iterate.tolerance[0], iterate.violation[0]
         contraction = violation / (self.last_violation[0] + 1e-300) if count > 0 else 0.0
@@ -86,18 +83,10 @@ class ConjugateForm(NamedTuple):
     @brief
     def open_face(self, penalty: GroupPenalty, iterate: Iterate, size: int, slight: float) -> None:
         """Free what lies inside its box, and the violators. A slight kink is no edge."""
-        descent, beta, face, least = (
-            self.descent,
-            iterate.beta[0],
-            iterate.face[0],
-            0.3 * iterate.tolerance[0],
-        )
-        floors, ceilings, slopes, violations = (
-            face[FLOOR],
-            face[CEILING],
-            face[SLOPE],
-            face[VIOLATION],
-        )
+        descent, beta = self.descent, iterate.beta[0]
+        face, least = iterate.face[0], 0.3 * iterate.tolerance[0]
+        floors, ceilings = face[FLOOR], face[CEILING]
+        slopes, violations = face[SLOPE], face[VIOLATION]
         clear(descent.move[:size])
         for j in range(size):
             b, violation = get(beta, j), get(violations, j)
@@ -111,12 +100,8 @@ class ConjugateForm(NamedTuple):
     @brief
     def straighten(self, penalty: GroupPenalty, trial: Floats) -> None:
         """Take a proximal step from the model's gradient, which follows the norm's curve."""
-        curves, free, move, target = (
-            self.descent.curves,
-            self.descent.free,
-            self.descent.move,
-            self.scratch,
-        )
+        curves, free = self.descent.curves, self.descent.free
+        move, target = self.descent.move, self.scratch
         unit, tangent, strength = curves[UNIT], curves[TANGENT], curves[STRENGTH]
         for g in range(len(penalty.bounds) - 1):
             first, end = get(penalty.bounds, g), get(penalty.bounds, g + 1)

@@ -9,6 +9,7 @@ from pyrglm.compiled.jit import with_methods
 from pyrglm.compiled.lanes import get, put
 from pyrglm.compiled.vectors import add_scaled, assign, clear, dot, max_abs
 from pyrglm.penalties.groups import GroupPenalty
+from pyrglm.solver.cholesky import LARGEST_MATRIX
 from pyrglm.solver.curvature import Curvature
 from pyrglm.solver.edges import find_edges, project
 from pyrglm.solver.preconditioner import (
@@ -106,7 +107,7 @@ class Descent(NamedTuple):
         size, preconditioner, debt = len(beta), self.preconditioner, self.debt
         free, move, residual = self.free[:size], self.move[:size], self.residual[:size]
         way, bent, count = self.scratch[0][:size], self.scratch[1][:size], self.free_count[0]
-        is_stored = self.curvature.is_stored()
+        may_factor = count <= len(preconditioner.factor.vector)
         preconditioner.prepare(penalty, self.curves, self.curvature.bends, free)
         clear(way)
         last = 1.0
@@ -116,7 +117,7 @@ class Descent(NamedTuple):
                 if max_abs(penalty.sums[:size]) <= goal * goal:
                     return True
             preconditioner.precondition(penalty, free, residual, bent)
-            if is_stored and iteration >= (3 if preconditioner.covered[0] else _FREE_ITERATIONS):
+            if may_factor and iteration >= (3 if preconditioner.covered[0] else _FREE_ITERATIONS):
                 debt[0] += 0.06 * count * size / self.curvature.responses + 8.0 * size
                 if debt[0] > (0.01 * count + 3.0) * count * count:
                     preconditioner.factorize(
@@ -144,10 +145,8 @@ class Descent(NamedTuple):
 
 def empty_descent(curvature: Curvature, jitter: float) -> Descent:
     capacity = len(curvature.diagonal)
-    vectors, factor_capacity = (
-        np.zeros((15, capacity)),
-        capacity * (curvature.matrix.values.size > 0),
-    )
+    vectors = np.zeros((15, capacity))
+    factor_capacity = min(capacity, LARGEST_MATRIX) if curvature.matrix.values.size else 0
     return Descent(
         curvature,
         empty_preconditioner(capacity, factor_capacity, jitter),

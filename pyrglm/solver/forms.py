@@ -6,10 +6,10 @@ import numpy as np
 
 from pyrglm.arrays import Floats
 from pyrglm.compiled.lanes import LANES
+from pyrglm.solver.cholesky import LARGEST_MATRIX
 from pyrglm.solver.working_set import WorkingSet
 from pyrglm.solver.workspace import Form
 
-_LARGEST_MATRIX = 6000  # columns
 _NANOSECONDS_PER_CALL = 2e8  # how long compiled code may run between reports of progress
 
 
@@ -38,9 +38,8 @@ def gram_form(held: WorkingSet) -> Form:
 
 
 def refit_form(held: WorkingSet) -> Form:
-    return (
-        gram_form(held) if held.size < _LARGEST_MATRIX or held.has_gram("stored") else "conjugate"
-    )
+    fits = held.size < LARGEST_MATRIX or held.has_gram("stored")
+    return gram_form(held) if fits else "conjugate"
 
 
 def _storing_pays(held: WorkingSet, products: int) -> bool:
@@ -56,7 +55,7 @@ def _storing_pays(held: WorkingSet, products: int) -> bool:
         return True
     # A factor rescues a badly conditioned problem.
     factor = 0.01 * size**3 + 0.2 * size**2 * design.column_cost()
-    return size < _LARGEST_MATRIX and products > 500 and products * from_x > 3 * factor
+    return size < LARGEST_MATRIX and products > 500 and products * from_x > 3 * factor
 
 
 def _conjugate_pays(held: WorkingSet, products: int) -> bool:
@@ -66,7 +65,7 @@ def _conjugate_pays(held: WorkingSet, products: int) -> bool:
     factor = 0.01 * size**3 + 0.15 * size**2 * design.column_cost()
     by_factor = 30 * (0.15 * size**2 + from_x) + factor
     is_ridge_like = held.has_ridge and size > 1.5 * design.n
-    if size > _LARGEST_MATRIX:
+    if size > LARGEST_MATRIX:
         return True
     if not (design.is_sparse or is_ridge_like or design.responses > 1):
         return False

@@ -74,11 +74,8 @@ def _stand(
     accuracy: Accuracy,
 ) -> None:
     """Move to the trial point, and see from its gradient how far from optimal it is."""
-    beta, gradient, face = (
-        iterate.beta[lane][:size],
-        iterate.gradient[lane][:size],
-        iterate.face[lane],
-    )
+    beta, gradient = iterate.beta[lane][:size], iterate.gradient[lane][:size]
+    face = iterate.face[lane]
     assign(beta, iterate.trial[lane])
     penalty.linearize(iterate.lam[lane], beta, gradient, face)
     scale = min(0.9 * yardstick, 0.6 * max(max_abs(gradient), accuracy.least_gradient))

@@ -71,10 +71,8 @@ class PathSolver(Walker):
         From a `start`, which has a coefficient for every column, lambdas may also increase.
         """
         held, lambdas, censor, scores = self.held, course.lambdas, course.censor, self.null.scores
-        track, least_gradient = (
-            self.track(lambdas, course.yardsticks, self.null.value),
-            1e-4 * peak(scores),
-        )
+        track = self.track(lambdas, course.yardsticks, self.null.value)
+        least_gradient = 1e-4 * peak(scores)
         accuracy = self.accuracy(course.tolerance, least_gradient)
         # The solver counts the intercepts among the non-zero coefficients.
         rule = course.rule._replace(most_nonzero=course.rule.most_nonzero + held.first)

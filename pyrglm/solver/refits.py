@@ -45,10 +45,8 @@ def refit(
             if verdict != NOT_CONVERGED or not solver.fall_back():
                 break
             held.hold(held.candidates, False, solver.form)
-        rows[k], outcomes[:, k] = (
-            held.solutions[1, :size],
-            (track.values[1], track.violations[1], track.steps[1]),
-        )
+        rows[k] = held.solutions[1, :size]
+        outcomes[:, k] = track.values[1], track.violations[1], track.steps[1]
         track.steps[1] = 0
         if advance is not None:
             advance(1)

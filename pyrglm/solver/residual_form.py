@@ -61,12 +61,8 @@ class ResidualForm(NamedTuple):
             if self.by_lane[_GOAL, lane] >= 1:  # optimal already, and its zeros stay exact
                 assign(trial[:size], beta)
                 continue
-            floors, ceilings, unit, drift = (
-                face[FLOOR],
-                face[CEILING],
-                self.by_lane[_UNIT, lane],
-                0.0,
-            )
+            floors, ceilings = face[FLOOR], face[CEILING]
+            unit, drift = self.by_lane[_UNIT, lane], 0.0
             for t in range(len(order)):
                 j, x = get(order, t), problem.x[t, lane]
                 moved = min(max(get(beta, j) + unit * x, get(floors, j)), get(ceilings, j))

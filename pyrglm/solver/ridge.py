@@ -32,12 +32,8 @@ class Reduction(NamedTuple):
 
 def trace(solver: PathSolver, course: Course) -> Solutions | None:
     """The path by way of a narrow design, or None if that does not apply, pay or hold."""
-    design, held, penalty, count = (
-        solver.design,
-        solver.held,
-        solver.penalty,
-        solver.design.responses,
-    )
+    design, held = solver.design, solver.held
+    penalty, count = solver.penalty, solver.design.responses
     if held.has_lasso or (reduction := _reduce(solver, course)) is None:
         return None
     unpenalized, x = np.sort(held.columns[held.first : held.size]), reduction.x

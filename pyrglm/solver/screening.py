@@ -113,9 +113,9 @@ class Screen:
         held, priority = self._held, self._priority
         if priority is None or held.complete:
             return held.candidates
-        used, is_sparse = held.used_columns(), held.design.is_sparse
         if self._units is not None:
             return self._whole_groups(self._units, priority)
+        used, is_sparse = held.used_columns(), held.design.is_sparse
         priority[used] = 0.0
         near = (priority > 0.3).nonzero()[0]
         ranks = priority[near]
@@ -141,8 +141,6 @@ class Screen:
         columns = units.columns_of(np.sort(near[:count]))
         if len(columns) + held.size >= 0.9 * held.largest_size:
             return held.candidates
-        return (
-            columns
-            if len(columns) or held.size
-            else units.columns_of(held.outside[units.firsts].nonzero()[0][:1])
-        )
+        if len(columns) or held.size:
+            return columns
+        return units.columns_of(held.outside[units.firsts].nonzero()[0][:1])

@@ -11,6 +11,7 @@ from pyrglm.families.response import Response
 from pyrglm.penalties.elastic_net import ElasticNet
 from pyrglm.penalties.groups import Groups
 from pyrglm.solver import forms
+from pyrglm.solver.cholesky import LARGEST_MATRIX
 from pyrglm.solver.newton import Accuracy, Track, walk
 from pyrglm.solver.stopping import StopRule
 from pyrglm.solver.working_set import WorkingSet
@@ -21,7 +22,6 @@ from pyrglm.threads import wait_for
 # violations of up to _USABLE yardsticks, and reports them.
 _FALLBACKS: tuple[Form, ...] = ("careful gram", "fine gram", "careful gram")
 _GROUP_FALLBACKS: tuple[Form, ...] = ("careful stored", "fine stored", "careful stored")
-_LARGEST_FALLBACK = 6000  # columns
 _USABLE = 0.1
 _MOST_STEPS = 500
 
@@ -50,7 +50,7 @@ class Walker:
         self._sweeps, self._setbacks = 0, 0
 
     def form(self) -> Form:
-        if self._setbacks and self.held.size < _LARGEST_FALLBACK:
+        if self._setbacks and self.held.size < LARGEST_MATRIX:
             return self.fallbacks[self._setbacks - 1]
         return forms.choose_form(self.held, self._sweeps)
 

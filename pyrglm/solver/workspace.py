@@ -19,7 +19,7 @@ from pyrglm.penalties.shapes import Shape
 from pyrglm.solver.active_set import active_set_form
 from pyrglm.solver.anchor import Anchor, NoAnchor, empty_anchor, unmoor
 from pyrglm.solver.conjugate_form import conjugate_form
-from pyrglm.solver.curvature import empty_curvature, note_new_columns
+from pyrglm.solver.curvature import Curvature, empty_curvature, note_new_columns
 from pyrglm.solver.dual_system import dual_system
 from pyrglm.solver.gram_system import forget, gram_system
 from pyrglm.solver.iterate import empty_iterate
@@ -88,24 +88,27 @@ class Workspace:
             matrix = stored_matrix(gram, design.responses)
             self.loss = GramLoss(matrix, table[NULL_GRADIENT], null_value, design.gram_rounding())
         if kind in CONJUGATE_FORMS:
-            has_groups = len(table) > GROUP_WEIGHT
-            weights = table[GROUP_WEIGHT] if has_groups else _NO_WEIGHTS
+            weights = table[GROUP_WEIGHT] if len(table) > GROUP_WEIGHT else _NO_WEIGHTS
             self.penalty = group_penalty(self.penalty, weights, shape)
-            dtype = np.float32 if CONJUGATE_FORMS[kind] >= 1e-6 else np.float64
-            if gram is not None and design.responses > 1:
-                matrix = stored_matrix(gram.astype(dtype), design.responses)
-            else:
-                matrix = stored_matrix(
-                    np.zeros((0 if kind == "conjugate" else capacity,) * 2, dtype)
-                )
-            together = design.responses if has_groups else 1
-            curvature = empty_curvature(matrix, capacity, together, design.n)
-            self.form = conjugate_form(curvature, CONJUGATE_FORMS[kind])
+            self.form = conjugate_form(self._curvature(), CONJUGATE_FORMS[kind])
         elif kind == "dual":
             bend = response.differentiate(response.null_predictor())[1]
             self.form = active_set_form(dual_system(design.n, table[L2], bend), capacity)
         else:
             self.form = active_set_form(gram_system(capacity, gram, GRAM_FORMS[kind]), capacity)
+
+    def _curvature(self) -> Curvature:
+        design, dtype = (
+            self.design,
+            np.float32 if CONJUGATE_FORMS[self.kind] >= 1e-6 else np.float64,
+        )
+        if self.gram is not None and design.responses > 1:
+            matrix = stored_matrix(self.gram.astype(dtype), design.responses)
+        else:
+            size = 0 if self.kind == "conjugate" else self.capacity
+            matrix = stored_matrix(np.zeros((size, size), dtype))
+        together = design.responses if len(self.table) > GROUP_WEIGHT else 1
+        return empty_curvature(matrix, self.capacity, together, design.n)
 
     def fill(self, slots: Ints, columns: Ints, size: int, fresh: Ints) -> None:
         """Put columns into slots, of `size` in all. Those in `fresh` are new to the Gram matrix."""
@@ -144,10 +147,8 @@ class Workspace:
         self.design.seat(singles, slots, columns, rooms, rooms)
         if self.design.responses > 1:
             new = new[np.unique(rooms[new], return_index=True)[1]]
-        scaling, column = (
-            self.table[: SHIFT + 1].take(slots[new], axis=1),
-            anchor.eta[: self.design.base.n],
-        )
+        scaling = self.table[: SHIFT + 1].take(slots[new], axis=1)
+        column = anchor.eta[: self.design.base.n]
         storage = self._columns.storage
         copy_singles(storage, lines[new], scaling, rooms[new], column, singles.storage.values)
         unmoor(anchor)

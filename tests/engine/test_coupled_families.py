@@ -1,7 +1,5 @@
 """Several responses, Cox and Python families reach the same optimum by every route."""
 
-import tracemalloc
-
 import numpy as np
 import pytest
 
@@ -9,6 +7,7 @@ import pyrglm
 from pyrglm.solver import forms, ridge, score_bounds
 from tests.engine.problems import family_options, problem
 from tests.engine.test_exactness import assert_optimal
+from tests.memory import peak_bytes
 
 
 def posed(family, n, p, kind="independent"):
@@ -27,7 +26,7 @@ def posed(family, n, p, kind="independent"):
 def test_each_form_finds_the_same_path(family, routes, monkeypatch):
     x, y, options = posed(family, 160, 200, "equicorrelated")
     options |= {"alpha": 0.5, "nlambda": 20, "upper_limits": 0.1, "lambda_min_ratio": 0.05}
-    monkeypatch.setattr("pyrglm.solver.walker._LARGEST_FALLBACK", 0)
+    monkeypatch.setattr("pyrglm.solver.walker.LARGEST_MATRIX", 0)
     predictions = []
     for form in routes:
         monkeypatch.setattr(forms, "choose_form", lambda *_, form=form: form)
@@ -88,10 +87,14 @@ def test_an_error_in_a_python_family_reaches_the_caller(error):
 
 def test_a_few_columns_of_a_wide_x_need_no_large_gram_matrix():
     x, y = problem("gaussian", 30, 5000)
-    fit = pyrglm.glmnet(x, y, exclude=range(10, 5000))
-    tracemalloc.start()
-    pyrglm.glmnet(x, y, exclude=range(10, 5000))
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
+    peak, fit = peak_bytes(lambda: pyrglm.glmnet(x, y, exclude=range(10, 5000)))
     assert peak < 5 * x.nbytes
+    assert_optimal(fit, x, y)
+
+
+def test_many_responses_need_no_matrix_over_all_coefficients():
+    x, _ = problem("gaussian", 400, 150)
+    y = x[:, :100] + np.random.default_rng(0).normal(size=(400, 100))
+    peak, fit = peak_bytes(lambda: pyrglm.glmnet(x, y, family="mgaussian", nlambda=4))
+    assert peak < (150 * 100) ** 2
     assert_optimal(fit, x, y)

@@ -50,7 +50,7 @@ def test_each_form_finds_the_same_path(family, form, monkeypatch):
 
     def fit(x, form):
         monkeypatch.setattr(forms, "choose_form", lambda *_: used.append(form) or form)
-        monkeypatch.setattr("pyrglm.solver.walker._LARGEST_FALLBACK", 0)
+        monkeypatch.setattr("pyrglm.solver.walker.LARGEST_MATRIX", 0)
         return pyrglm.glmnet(x, y, **options)
 
     path = fit(x if form == "residual" else x.toarray(), form)

@@ -1,7 +1,5 @@
 """solver="r": R's recorded digits, and what must hold on any data."""
 
-import tracemalloc
-
 import numpy as np
 import pytest
 from scipy import sparse
@@ -11,6 +9,7 @@ from pyrglm.progress import Progress
 from pyrglm.schedule import path as schedule_path
 from pyrglm.warn import ConvergenceWarning
 from tests.engine.problems import response
+from tests.memory import peak_bytes
 
 MODELS = {
     "gaussian": {},
@@ -207,11 +206,9 @@ def test_sparse_x_stays_sparse():
     rng = np.random.default_rng(0)
     x = sparse.random_array((4000, 4000), density=0.002, format="csc", random_state=rng)
     y = response(rng, x, "gaussian")
-    as_r(x[:, :600], y, nlambda=3)
-    tracemalloc.start()
-    as_r(x, y, nlambda=5, lambda_min_ratio=0.3, type_gaussian="covariance")
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
+    peak, _ = peak_bytes(
+        lambda: as_r(x, y, nlambda=5, lambda_min_ratio=0.3, type_gaussian="covariance")
+    )
     assert peak < 4000 * 4000 * 8 / 20
 
 

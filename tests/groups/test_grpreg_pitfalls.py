@@ -3,7 +3,6 @@
 import copy
 import dataclasses
 import pickle
-import tracemalloc
 
 import numpy as np
 import pandas as pd
@@ -15,6 +14,7 @@ from scipy import sparse
 from tests.groups.grpreg_problems import FAMILIES, cv, fit, worst_kkt
 from tests.interface import test_pitfalls as shared
 from tests.interface.examples import make_data
+from tests.memory import peak_bytes
 
 GROUP = [1, 1, 2, 2, 2, 3]
 NAMES = list("abcdef")
@@ -188,11 +188,7 @@ def test_wide_sparse_x_is_never_made_dense(penalty):
     rng = np.random.default_rng(0)
     x, y = sparse.random(500, 30_000, 0.004, "csc", random_state=rng), rng.normal(size=500)
     arguments = "gaussian", x, y, np.arange(30_000) // 3 + 1, penalty
-    fit(*arguments, nlambda=3, lambda_min=0.8)  # so that compiling is not counted
-    tracemalloc.start()
-    fit(*arguments, nlambda=3, lambda_min=0.8)
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
+    peak, _ = peak_bytes(lambda: fit(*arguments, nlambda=3, lambda_min=0.8))
     assert peak < 8 * 500 * 30_000 / 4
 
 

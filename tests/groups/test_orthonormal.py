@@ -1,5 +1,3 @@
-import tracemalloc
-
 import numpy as np
 import pytest
 from scipy.sparse import csc_array
@@ -8,6 +6,7 @@ from pyrglm.designs import design_for
 from pyrglm.designs.orthonormal import orthonormal_design
 from pyrglm.designs.sketch import sketch_for
 from pyrglm.models.groups.labels import read_groups
+from tests.memory import peak_bytes
 
 LAYOUTS = [np.ascontiguousarray, np.asfortranarray, csc_array]
 
@@ -89,11 +88,7 @@ def test_a_group_may_be_wider_than_x_is_tall(layout):
 def test_a_factor_with_many_levels_stays_sparse():
     n, levels = 40_000, 300
     x = csc_array((np.ones(n), (np.arange(n), np.arange(n) % levels)))
-    build(x[:600], [0] * levels, np.ones(600), True)  # compiles
-    tracemalloc.start()
-    design = build(x, [0] * levels, np.ones(n), True)
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
+    peak, design = peak_bytes(lambda: build(x, [0] * levels, np.ones(n), True))
     assert design.ranks.tolist() == [levels - 1]
     assert peak < 8 * n * levels / 8
 

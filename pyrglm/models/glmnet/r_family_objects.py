@@ -107,10 +107,8 @@ class FisherScoring:
 
         objective = objective_at(state.beta, self._value)
         for step in range(self._steps.mxitnr):
-            old, old_objective = (
-                _Point(state.beta.copy(), state.intercepts[0], self._eta),
-                objective,
-            )
+            old = _Point(state.beta.copy(), state.intercepts[0], self._eta)
+            old_objective = objective
             if schedule.solve_one(lam if step else previous, lam) != GOES_ON:
                 return None
             everywhere[self._chosen], level = state.beta, state.intercepts[0]

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import replace
 
 import numpy as np
 
@@ -52,11 +51,7 @@ def solve_as_r(problem: GlmnetProblem, advance: Callable[[int], None] | None) ->
     failed = count if solved.verdict == NOT_CONVERGED else None
     if failed is None and scoring is not None and scoring.unconverged:
         failed = max(scoring.unconverged, key=kkt.item)
-    # Classes are shifted on the way back only where nothing is penalised. R's steps have done that.
-    as_penalised = (
-        replace(problem, penalty_factor=np.ones(design.p)) if problem.grouped else problem
-    )
-    a0, beta = on_scale_of_x(solved, posed.design, as_penalised, lambdas + 1.0)
+    a0, beta = on_scale_of_x(solved, posed.design, problem, lambdas)
     return GlmnetPath(
         lambdas[:count],
         a0,

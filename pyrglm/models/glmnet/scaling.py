@@ -108,10 +108,10 @@ def on_scale_of_x(
     variables, places = np.unique(solved.columns // count, return_inverse=True)
     rows, units = np.zeros((count, len(solved.beta), len(variables))), response_units(problem)
     rows[solved.columns % count, :, places] = solved.beta.T
-    if problem.family == "multinomial":
-        center_classes(rows, variables, base.scale[variables], lambdas[: len(solved.beta)], problem)
-    else:
+    if problem.family == "mgaussian":
         rows *= units[:, None, None]
+    elif problem.r_steps is None:  # R's steps shift the classes as they go
+        center_classes(rows, variables, base.scale[variables], lambdas[: len(solved.beta)], problem)
     intercepts = (solved.intercepts.reshape(-1, count) * units).T.ravel()
     flat = rows.reshape(len(intercepts), len(variables))
     a0, beta = _one_response(

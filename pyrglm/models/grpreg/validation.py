@@ -54,10 +54,8 @@ def validate(request: Request, given: Mapping[str, Any], bootstraps: bool) -> Cv
     else:
         held_out = None if held_out is None else NAMED[data.family].mean(held_out[:, at])
         engine = model.solver.engine
-        curve, null_dev = (
-            scored.curves[0].part(at),
-            2 * (engine.null.value - engine.response.saturated),
-        )
+        curve = scored.curves[0].part(at)
+        null_dev = 2 * (engine.null.value - engine.response.saturated)
     best, simplest = falling[list(curve.part(falling).choose())].tolist()
     return CvGrpregFit(
         lambda_=lambdas,
