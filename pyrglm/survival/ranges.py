@@ -33,7 +33,7 @@ class Ranges:
         heads = np.flatnonzero((first > 0) & (first < last))
         tails = np.flatnonzero(first <= last)
         self._pieces = [*_pieces(heads, first, block, 1), *_pieces(tails, last, block, -1)]
-        self._padded = max([size, *(piece.cells.max() + 1 for piece in self._pieces)])
+        self._padded = max([size, *(int(piece.cells.max()) + 1 for piece in self._pieces)])
 
     def onto_positions(self, values: Floats, add: np.ufunc = np.add) -> Floats:
         """At each position, the sum of the (ranges, k) values of the ranges that hold it."""

@@ -44,14 +44,13 @@ def refit_path(
     if advance is not None:
         advance(len(chosen) - int(is_new.sum()))
     at = is_new.cumsum() - 1
-    beta = refits.beta[:, (at + len(refits.lambda_) * np.arange(count)[:, None]).ravel()]
+    taken = refits.beta[:, (at + len(refits.lambda_) * np.arange(count)[:, None]).ravel()]
+    stored = taken.data, variables[taken.indices], taken.indptr
     return replace(
         refits,
         lambda_=path.lambda_[chosen],
         a0=refits.a0[..., at],
-        beta=csc_array(
-            (beta.data, variables[beta.indices], beta.indptr), (problem.x.shape[1], beta.shape[1])
-        ),
+        beta=csc_array(stored, (x.shape[1], taken.shape[1])),
         dev_ratio=refits.dev_ratio[at],
         kkt=refits.kkt[at],
         stop_reason=path.stop_reason,
