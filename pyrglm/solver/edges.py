@@ -38,8 +38,9 @@ def find_edges(
             if inward > room:
                 reach = max(room / inward, 1e-300)
                 for j in range(first, end):
-                    # A slot that meets its own edge on the way there holds the group up.
-                    reach = reach if get(reaches, j) >= reach else _NEVER
+                    # A slot that is pinned at a limit, or meets an edge first, holds the group up.
+                    is_pinned = get(way, j) == 0 and get(beta, j) + get(origin, j) != 0
+                    reach = _NEVER if is_pinned or get(reaches, j) < reach else reach
                 for j in range(first, end if reach < 1 else first):
                     put(reaches, j, -reach)
     for j in range(len(beta)):

@@ -27,7 +27,7 @@ def test_random_calls_are_optimal(seed):
     assert_optimal(pyrglm.glmnet(x, y, **options), x, y)
 
 
-@pytest.mark.parametrize("seed", range(1000, 1100))
+@pytest.mark.parametrize("seed", [*range(1000, 1100), 5019, 5350])
 def test_random_calls_of_the_other_families_are_optimal(seed):
     x, y, options = random_call(seed, MORE_FAMILIES)
     assert_optimal(pyrglm.glmnet(x, y, **options), x, y)
