@@ -1,11 +1,14 @@
 """R's default random stream: the Mersenne Twister, with rejection sampling for positions."""
 
 import random
+from typing import Any
 
 import numpy as np
 
-from pyrglm.arrays import Ints
+from pyrglm.arrays import Floats, Ints
 from pyrglm.inputs.options import flag, whole_number
+from pyrglm.inputs.values import as_dense_numbers
+from pyrglm.selection.r_random_normal import fine_uniform, normal_quantiles
 
 # set.seed steps u -> 69069 u + 1 (mod 2^32), drops 51 values and keeps the next 624 as the key.
 # Step k is multiplier[k] * seed + increment[k].
@@ -58,6 +61,31 @@ class RRandom:
                 distinct[self._index_below(n)] = None
             return np.array(list(distinct), dtype=np.int64)
         return _take_from_pool(n, self._shrinking_indices(n, size))
+
+    def runif(self, n: int, min: Any = 0, max: Any = 1) -> Floats:
+        """R's `runif(n, min, max)`. The limits may be vectors, which are recycled."""
+        n = whole_number(n, "n")
+        low, high = _recycled(min, "min", n), _recycled(max, "max", n)
+        if (high < low).any():
+            raise ValueError("min must not be above max.")
+        drawn, values = high > low, np.zeros(n)
+        values[drawn] = self._uniforms(np.count_nonzero(drawn))
+        return low + (high - low) * values
+
+    def rnorm(self, n: int, mean: Any = 0, sd: Any = 1) -> Floats:
+        """R's `rnorm(n, mean, sd)`. The parameters may be vectors, which are recycled."""
+        n = whole_number(n, "n")
+        mean, sd = _recycled(mean, "mean", n), _recycled(sd, "sd", n)
+        if (sd < 0).any():
+            raise ValueError("sd must not be negative.")
+        drawn, values = sd > 0, np.zeros(n)
+        pairs = self._uniforms(2 * np.count_nonzero(drawn))
+        values[drawn] = normal_quantiles(fine_uniform(pairs[::2], pairs[1::2]))
+        return mean + sd * values
+
+    def _uniforms(self, count: int) -> Floats:
+        words = np.frombuffer(self._twister.randbytes(4 * int(count)), dtype="<u4")
+        return np.maximum(words * 2.0**-32, 0.5 / (2**32 - 1))
 
     def _index_below(self, bound: int) -> int:
         bits = (bound - 1).bit_length()
@@ -113,6 +141,13 @@ class RRandom:
             if np.array_equal(revised, passed):
                 return candidates[passed]
             passed = revised
+
+
+def _recycled(value: Any, name: str, n: int) -> Floats:
+    values = as_dense_numbers(value, name).ravel(order="F")
+    if not len(values) or not np.isfinite(values).all():
+        raise ValueError(f"{name} must hold finite numbers.")
+    return np.broadcast_to(values, n) if len(values) == 1 else np.resize(values, n)
 
 
 def _take_from_pool(n: int, indices: Ints) -> Ints:
