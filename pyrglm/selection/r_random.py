@@ -1,172 +1,210 @@
-"""R's default random stream: the Mersenne Twister, with rejection sampling for positions."""
+"""R's random stream as an object: the arguments of R's functions that draw from it."""
 
-import random
+import math
+from collections.abc import Callable, Mapping, Set
+from numbers import Real
 from typing import Any
 
 import numpy as np
 
 from pyrglm.arrays import Floats, Ints
-from pyrglm.inputs.options import flag, whole_number
+from pyrglm.inputs.frames import is_labelled, take_rows
+from pyrglm.inputs.options import choice, flag, number, suggests_arguments, whole_number
 from pyrglm.inputs.values import as_dense_numbers
-from pyrglm.selection.r_random_normal import fine_uniform, normal_quantiles
+from pyrglm.selection.r_random_binomial import fill_binomial
+from pyrglm.selection.r_random_exponential import exponentials
+from pyrglm.selection.r_random_normal import normals
+from pyrglm.selection.r_random_poisson import fill_poisson
+from pyrglm.selection.r_random_samples import distinct_positions, weighted_positions
+from pyrglm.selection.r_random_stream import BLOCK, RoundingStream, Stream
 
-# set.seed steps u -> 69069 u + 1 (mod 2^32), drops 51 values and keeps the next 624 as the key.
-# Step k is multiplier[k] * seed + increment[k].
-_POWERS = np.cumprod([1] + [69069] * 675, dtype=np.uint32)
-_KEY_MULTIPLIERS = _POWERS[52:]
-_KEY_INCREMENTS = np.cumsum(_POWERS, dtype=np.uint32)[51:-1]
-
-_BULK_FROM = 256  # fewer draws than this are quicker one at a time
-_REDRAW_ABOVE = 10**7  # from a larger population R draws again after a repeat, and keeps no pool
+_STREAMS = {"Rejection": Stream, "Rounding": RoundingStream}
+_LARGEST_COUNT = 4.5e15  # doubles hold every whole number up to here
+_MOST_TRIALS = 10**8  # with more, R's draws depart from the published algorithm
 
 
 class RRandom:
     """R's random stream after `set.seed(seed)`, as an object. No global state is touched.
 
-    Pass it as `seed=` to draw folds from the stream, as a script that seeds only once does.
+    Each method gives the numbers of R's function of that name, and moves the stream as far.
+    The parameters of a distribution may be vectors, which are recycled as in R. Pass the object as
+    `seed=` to draw folds from the stream, as a script that seeds only once does.
 
     Parameters
     ----------
     seed : int, optional
         Any of R's integers, negative ones included. None seeds from the operating system.
+    sample_kind : "Rejection" or "Rounding"
+        The second gives the samples and folds of R before version 3.6.
 
     Examples
     --------
     R's `set.seed(3); sample(10, 4)` gives 5 7 4 2, counting from 1:
 
-    >>> pyrglm.RRandom(3).sample(10, 4)
+    >>> rng = pyrglm.RRandom(3)
+    >>> rng.sample(10, 4)
     array([4, 6, 3, 1])
+    >>> rng.rnorm(2).round(4)
+    array([-1.1521,  0.1958])
     """
 
-    def __init__(self, seed: int | None = None) -> None:
-        if seed is None:
-            self._twister = random.Random()
-            return
-        start = np.uint32(whole_number(seed, "seed", 1 - 2**31, 2**31 - 1) % 2**32)
-        key = _KEY_MULTIPLIERS * start + _KEY_INCREMENTS
-        self._twister = random.Random(0)
-        self._twister.setstate((3, (*key.tolist(), 624), None))
+    @suggests_arguments
+    def __init__(self, seed: int | None = None, sample_kind: str = "Rejection") -> None:
+        if seed is not None:
+            seed = whole_number(seed, "seed", 1 - 2**31, 2**31 - 1)
+        self._stream = _STREAMS[choice(sample_kind, "sample_kind", _STREAMS)](seed)
 
-    def sample(self, n: int, size: int | None = None, replace: bool = False) -> Ints:
-        """R's `sample(n, size, replace)`: `size` positions from 0 to n - 1, by default n."""
-        n = whole_number(n, "n", 0, 4.5e15)
-        size = n if size is None else whole_number(size, "size")
-        if flag(replace, "replace") and n:
-            return self._indices_below(n, size)
-        if size > n:
-            raise ValueError(f"size is {size}, but only {n} distinct positions can be drawn.")
-        if n > _REDRAW_ABOVE and size <= n / 2:
-            distinct: dict[int, None] = {}
-            while len(distinct) < size:
-                distinct[self._index_below(n)] = None
-            return np.array(list(distinct), dtype=np.int64)
-        return _take_from_pool(n, self._shrinking_indices(n, size))
+    @suggests_arguments
+    def sample(
+        self, n: Any, size: float | None = None, replace: bool = False, prob: Any = None
+    ) -> Any:
+        """R's `sample(x, size, replace, prob)`, of positions or of values.
 
+        Parameters
+        ----------
+        n : int, or a sequence
+            A number gives positions from 0 to n - 1. A list or array gives an array of its values,
+            even if it holds one; a Series or frame gives its rows.
+        size : number, optional
+            How many to draw, by default all. As in R, a fraction is dropped.
+        replace : bool
+            Whether an item can be drawn again.
+        prob : (n,) array, optional
+            Weights in proportion to the items' probabilities.
+
+        Examples
+        --------
+        >>> pyrglm.RRandom(1).sample(["a", "b", "c"], 5, replace=True, prob=[0.2, 0.3, 0.5])
+        array(['c', 'c', 'b', 'a', 'c'], dtype='<U1')
+        """
+        if not isinstance(n, Real):
+            values = _population(n)
+            return take_rows(values, self.sample(len(values), size, replace, prob))
+        count, replace = whole_number(n, "n", 0, _LARGEST_COUNT), flag(replace, "replace")
+        size = count if size is None else int(number(size, "size", 0))
+        if size > count and not (replace and count):
+            raise ValueError(f"size is {size}, but only {count} distinct positions can be drawn.")
+        if prob is not None:
+            weights = _weights(prob, count, 1 if replace else max(size, 1))
+            return weighted_positions(self._stream, weights, size, replace)
+        if replace:
+            return self._stream.indices_below(count, size)
+        return distinct_positions(self._stream, count, size)
+
+    @suggests_arguments
     def runif(self, n: int, min: Any = 0, max: Any = 1) -> Floats:
-        """R's `runif(n, min, max)`. The limits may be vectors, which are recycled."""
+        """n uniform numbers from `min` to `max`.
+
+        >>> pyrglm.RRandom(1).runif(2).round(4)
+        array([0.2655, 0.3721])
+        """
         n = whole_number(n, "n")
-        low, high = _recycled(min, "min", n), _recycled(max, "max", n)
-        if (high < low).any():
+        low = _parameter(min, "min", n)
+        width = _parameter(max, "max", n) - low
+        if (width < 0).any():
             raise ValueError("min must not be above max.")
-        drawn, values = high > low, np.zeros(n)
-        values[drawn] = self._uniforms(np.count_nonzero(drawn))
-        return low + (high - low) * values
+        return _shifted(self._stream.uniforms, n, low, width)
 
+    @suggests_arguments
     def rnorm(self, n: int, mean: Any = 0, sd: Any = 1) -> Floats:
-        """R's `rnorm(n, mean, sd)`. The parameters may be vectors, which are recycled."""
+        """n normal numbers. R's `matrix(rnorm(6), 2, 3)` is filled by column:
+
+        >>> pyrglm.RRandom(1).rnorm(6).reshape((2, 3), order="F").round(3)
+        array([[-0.626, -0.836,  0.33 ],
+               [ 0.184,  1.595, -0.82 ]])
+        """
         n = whole_number(n, "n")
-        mean, sd = _recycled(mean, "mean", n), _recycled(sd, "sd", n)
-        if (sd < 0).any():
-            raise ValueError("sd must not be negative.")
-        drawn, values = sd > 0, np.zeros(n)
-        pairs = self._uniforms(2 * np.count_nonzero(drawn))
-        values[drawn] = normal_quantiles(fine_uniform(pairs[::2], pairs[1::2]))
-        return mean + sd * values
+        mean, sd = _parameter(mean, "mean", n), _parameter(sd, "sd", n, 0)
+        return _shifted(lambda count: normals(self._stream, count), n, mean, sd)
 
-    def _uniforms(self, count: int) -> Floats:
-        words = np.frombuffer(self._twister.randbytes(4 * int(count)), dtype="<u4")
-        return np.maximum(words * 2.0**-32, 0.5 / (2**32 - 1))
+    @suggests_arguments
+    def rexp(self, n: int, rate: Any = 1) -> Floats:
+        """n exponential numbers with the mean 1 / `rate`.
 
-    def _index_below(self, bound: int) -> int:
-        bits = (bound - 1).bit_length()
-        draw, mask = self._twister.getrandbits, (1 << bits) - 1
-        while True:
-            value = draw(16)  # the top half of one 32-bit output
-            if bits >= 16:
-                for _ in range(bits // 16):
-                    value = value << 16 | draw(16)
-            if value & mask < bound:
-                return value & mask
+        >>> pyrglm.RRandom(1).rexp(2).round(4)
+        array([0.7552, 1.1816])
+        """
+        n = whole_number(n, "n")
+        rate = _parameter(rate, "rate", n, 0)
+        if not rate.all():
+            raise ValueError("rate must be above 0.")
+        return 1 / rate * exponentials(self._stream, n)
 
-    def _indices_below(self, bound: int, size: int) -> Ints:
-        bits, indices = (bound - 1).bit_length(), np.empty(0, np.int64)
-        while (missing := size - len(indices)) >= _BULK_FROM:
-            candidates = self._candidates(bits, missing)
-            indices = np.append(indices, candidates[candidates < bound])
-        rest = np.array([self._index_below(bound) for _ in range(missing)], dtype=np.int64)
-        return np.append(indices, rest)
+    @suggests_arguments
+    def rbinom(self, n: int, size: Any, prob: Any) -> Ints:
+        """n counts of successes in `size` trials, each with the chance `prob`.
 
-    def _shrinking_indices(self, n: int, size: int) -> Ints:
-        """An index below n, then one below n - 1, and so on."""
-        indices = np.empty(size, dtype=np.int64)
-        done = 0
-        while done < size:
-            bound = n - done
-            bits = (bound - 1).bit_length()
-            same_bits = min(size - done, bound - (1 << bits) // 2)
-            if same_bits < _BULK_FROM:
-                drawn = [self._index_below(bound - i) for i in range(same_bits)]
-                indices[done : done + same_bits] = drawn
-                done += same_bits
-            else:
-                accepted = self._try_candidates(bound, bits, min(same_bits, 1 << 14))
-                indices[done : done + len(accepted)] = accepted
-                done += len(accepted)
-        return indices
+        >>> pyrglm.RRandom(1).rbinom(5, 10, 0.5)
+        array([4, 4, 5, 7, 4])
+        """
+        n = whole_number(n, "n")
+        size = _parameter(size, "size", n, 0, _MOST_TRIALS)
+        if (size % 1).any():
+            raise ValueError(f"size must hold whole numbers, not {size[np.argmax(size % 1)]}.")
+        return self._counts(fill_binomial, n, size, _parameter(prob, "prob", n, 0, 1))
 
-    def _candidates(self, bits: int, count: int) -> Ints:
-        outputs = bits // 16 + 1
-        raw = np.frombuffer(self._twister.randbytes(4 * outputs * count), dtype="<u4")
-        candidates = np.zeros(count, dtype=np.int64)
-        for k in range(outputs):
-            candidates = candidates << 16 | raw[k::outputs] >> 16
-        return candidates & (1 << bits) - 1
+    @suggests_arguments
+    def rpois(self, n: int, lambda_: Any) -> Ints:
+        """n Poisson counts with the mean `lambda_`.
 
-    def _try_candidates(self, bound: int, bits: int, count: int) -> Ints:
-        """Those of the next `count` candidates that pass a bound which drops by 1 at each pass."""
-        candidates = self._candidates(bits, count)
-        passed = candidates < bound
-        while True:  # each round settles a longer prefix, and a few rounds settle all
-            revised = candidates < bound - (np.cumsum(passed) - passed)
-            if np.array_equal(revised, passed):
-                return candidates[passed]
-            passed = revised
+        >>> pyrglm.RRandom(1).rpois(5, 3)
+        array([2, 2, 3, 5, 2])
+        """
+        n = whole_number(n, "n")
+        return self._counts(fill_poisson, n, _parameter(lambda_, "lambda_", n, 0, _LARGEST_COUNT))
 
-
-def _recycled(value: Any, name: str, n: int) -> Floats:
-    values = as_dense_numbers(value, name).ravel(order="F")
-    if not len(values) or not np.isfinite(values).all():
-        raise ValueError(f"{name} must hold finite numbers.")
-    return np.broadcast_to(values, n) if len(values) == 1 else np.resize(values, n)
-
-
-def _take_from_pool(n: int, indices: Ints) -> Ints:
-    """What `out[t] = pool[indices[t]]; pool[indices[t]] = pool[n - 1 - t]` takes from 0..n-1."""
-    size = len(indices)
-    steps = np.arange(size)
-    slots, order = np.divmod(np.sort(indices * size + steps), max(size, 1))
-    repeated = slots[1:] == slots[:-1]
-    # The value that step t moves came from the last step to write slot n - 1 - t, if any did.
-    is_last = np.append(~repeated, True)[:size] & (slots >= n - size)
-    source = steps.copy()
-    source[n - 1 - slots[is_last]] = order[is_last]
-    while not np.array_equal(earlier := source[source], source):
-        source = earlier
-    # A slot that was drawn before holds what that draw moved into it.
-    taken = indices.copy()
-    taken[order[1:][repeated]] = n - 1 - source[order[:-1][repeated]]
-    return taken
+    def _counts(self, fill: Callable[..., None], n: int, *parameters: Floats) -> Ints:
+        counts = np.empty(n, dtype=np.int64)
+        self._stream.lend(fill, *(np.full(n, each) for each in parameters), counts)
+        return counts
 
 
 def as_stream(seed: "int | RRandom | None") -> RRandom:
     return seed if isinstance(seed, RRandom) else RRandom(seed)
+
+
+def _population(values: Any) -> Any:
+    if isinstance(values, str | Mapping | Set) or not hasattr(values, "__len__"):
+        raise TypeError(f"n must be a number or a sequence of values, not {values!r}.")
+    return values if is_labelled(values) or hasattr(values, "dtype") else np.asarray(values)
+
+
+def _weights(prob: Any, n: int, needed: int) -> Floats:
+    weights = as_dense_numbers(prob, "prob").ravel(order="F")
+    if len(weights) != n:
+        raise ValueError(f"prob has {len(weights)} values, but there are {n} items to draw from.")
+    _require_within(weights, "prob", 0, math.inf)
+    if (positive := np.count_nonzero(weights)) < needed:
+        raise ValueError(f"prob has {positive} values above 0, but the sample needs {needed}.")
+    return weights
+
+
+def _parameter(
+    value: Any, name: str, n: int, low: float = -math.inf, high: float = math.inf
+) -> Floats:
+    """One value, or n of them. A matrix is read by column, as in R."""
+    values = as_dense_numbers(value, name).ravel(order="F")
+    if n and not len(values):
+        raise ValueError(f"{name} is empty; it needs at least one value.")
+    _require_within(values, name, low, high)
+    return values if len(values) in (1, n) else np.resize(values, n)
+
+
+def _require_within(values: Floats, name: str, low: float, high: float) -> None:
+    if len(values):
+        for extreme in (values.argmin(), values.argmax()):  # both land on a NaN if there is one
+            number(values[extreme], f"{name}[{extreme}]" if len(values) > 1 else name, low, high)
+
+
+def _shifted(draw: Callable[[int], Floats], n: int, origin: Floats, scale: Floats) -> Floats:
+    """origin + scale * draws. Where the scale is 0, R draws nothing."""
+    drawn = None if scale.all() else np.full(n, scale > 0)
+    draws = np.empty(n if drawn is None else np.count_nonzero(drawn))
+    for start in range(0, len(draws), BLOCK):
+        draws[start : start + BLOCK] = draw(min(BLOCK, len(draws) - start))
+    if drawn is not None:
+        draws, some = np.zeros(n), draws
+        draws[drawn] = some
+    draws *= scale
+    draws += origin
+    return draws

@@ -8,12 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from pyrglm.arrays import Floats
+from pyrglm.arrays import Floats, Ints
 from pyrglm.compiled.jit import inner
+from pyrglm.selection.r_random_stream import Stream, joined, next_uniform
 
-CENTRE = 0.425  # probabilities this near a half have a rational function of their own
-FAR = 5.0  # and so do those with sqrt(-log(p)) beyond this
-_GRID = 2.0**27
+_CENTRE = 0.425  # probabilities this near a half have a rational function of their own
+_NEAR, _FAR = 1.6, 5.0  # where those of the tails start, in sqrt(-log(p))
+_GRID = 2.0**27  # one uniform number of 32 bits would not reach the tails
 
 # A row for each power, from the highest: the numerator's coefficient, then the denominator's.
 _CENTRAL = np.array([
@@ -48,6 +49,42 @@ _FAR_TAIL = np.array([
 ])  # fmt: skip
 
 
+def normals(stream: Stream, count: int) -> Floats:
+    pairs = stream.uniforms(2 * count)
+    p = joined(pairs[::2], pairs[1::2], _GRID)
+    q = p - 0.5
+    quantiles = _central(q)
+    tails = np.flatnonzero(np.abs(q) > _CENTRE)
+    if len(tails):
+        sign, depth = np.sign(q[tails]), _depth(p[tails])
+        quantiles[tails] = _rational(sign, _NEAR_TAIL, depth - _NEAR)
+        if (far := depth > _FAR).any():
+            quantiles[tails[far]] = _rational(sign[far], _FAR_TAIL, depth[far] - _FAR)
+    return quantiles
+
+
+@inner
+def next_normal(state: Ints) -> float:
+    first = next_uniform(state)
+    p = joined(first, next_uniform(state), _GRID)
+    if abs(p - 0.5) <= _CENTRE:
+        return _central(p - 0.5)
+    sign, depth = np.sign(p - 0.5), _depth(p)
+    if depth > _FAR:
+        return _rational(sign, _FAR_TAIL, depth - _FAR)
+    return _rational(sign, _NEAR_TAIL, depth - _NEAR)
+
+
+@inner
+def _central(q: Any) -> Any:
+    return _rational(q, _CENTRAL, 0.180625 - q * q)
+
+
+@inner
+def _depth(p: Any) -> Any:
+    return np.sqrt(-np.log(np.minimum(p, 1 - p)))
+
+
 @inner
 def _rational(factor: Any, table: Floats, at: Any) -> Any:
     above, below = at * table[0, 0] + table[1, 0], at * table[0, 1] + table[1, 1]
@@ -57,22 +94,3 @@ def _rational(factor: Any, table: Floats, at: Any) -> Any:
         below *= at
         below += table[power, 1]
     return factor * above / below
-
-
-@inner
-def fine_uniform(first: Any, second: Any) -> Any:
-    """One probability from two uniforms, since 32 bits would not reach the tails."""
-    return (np.floor(_GRID * first) + second) / _GRID
-
-
-def normal_quantiles(p: Floats) -> Floats:
-    q = p - 0.5
-    quantiles = _rational(q, _CENTRAL, 0.180625 - q * q)
-    tails = np.flatnonzero(np.abs(q) > CENTRE)
-    if len(tails):
-        sign, p = np.sign(q[tails]), p[tails]
-        depth = np.sqrt(-np.log(np.minimum(p, 1 - p)))
-        quantiles[tails] = _rational(sign, _NEAR_TAIL, depth - 1.6)
-        if (far := depth > FAR).any():
-            quantiles[tails[far]] = _rational(sign[far], _FAR_TAIL, depth[far] - FAR)
-    return quantiles
