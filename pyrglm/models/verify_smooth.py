@@ -43,8 +43,13 @@ def at_solutions(
     return value, slopes, np.maximum(np.abs(slopes.sum(axis=0)) - noise, 0.0)
 
 
-def null_slopes(loss: Loss, design: CentredColumns, x: Matrix, free: Bools) -> Floats:
-    """The slopes by row after fitting the intercept and the unpenalised columns, by Newton."""
+def null_slopes(
+    loss: Loss, design: CentredColumns, x: Matrix, free: Bools, limits: Floats | None = None
+) -> Floats:
+    """The slopes by row after fitting the intercept and the unpenalised columns, by Newton.
+
+    `limits` has the lower and the upper ones of all columns.
+    """
     shape = 1 + int(free.sum()), loss.responses
     size, sd = shape[0] * shape[1], design.sd[free][:, None, None]
 
@@ -60,20 +65,24 @@ def null_slopes(loss: Loss, design: CentredColumns, x: Matrix, free: Bools) -> F
             size, -1
         )
 
-    theta = np.zeros((size, 1))
+    box = np.array([-np.inf, np.inf])[:, None, None] + np.zeros(shape)
+    if limits is not None:
+        box[:, 1:] = limits[:, free, None] * sd[..., 0] / np.ravel(loss.response_scale)
+    (low, high), theta = box.reshape(2, size, 1), np.zeros((size, 1))
     theta[: loss.responses] = loss.first_guess()
     value, slopes, bend = loss.terms(*expand(theta))
     for _ in range(_NEWTON_STEPS):
         blocks = in_blocks(size, x, loss.responses)
         directions = (np.add(*expand(np.eye(size)[:, block])) for block in blocks)
         hessian = np.hstack([collect(bend(direction)) for direction in directions])
-        step = np.linalg.lstsq(hessian, collect(slopes), rcond=1e-13)[0]
+        gradient = collect(slopes)
+        moves = ~((theta <= low) & (gradient > 0) | (theta >= high) & (gradient < 0))
+        step = np.linalg.lstsq(hessian * moves * moves.T, gradient * moves, rcond=1e-13)[0] * moves
         for length in 0.5 ** np.arange(40):
-            trial = loss.terms(*expand(theta - length * step))
+            trial = loss.terms(*expand(moved := (theta - length * step).clip(low, high)))
             if trial.value <= value:
                 break
         if not trial.value < value:
             break
-        theta -= length * step
-        value, slopes, bend = trial
+        theta, (value, slopes, bend) = moved, trial
     return slopes

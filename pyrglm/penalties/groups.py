@@ -8,7 +8,7 @@ import numpy as np
 from pyrglm.arrays import Floats, Ints
 from pyrglm.compiled.jit import brief, inlined, with_methods
 from pyrglm.compiled.lanes import LANES, get, if_less, load, put, store, total, zero_lanes
-from pyrglm.compiled.vectors import assign
+from pyrglm.compiled.vectors import assign, clear
 from pyrglm.penalties.elastic_net import ElasticNet
 from pyrglm.penalties.shapes import FIXED, GEL, Shape
 
@@ -18,6 +18,7 @@ RIDGE, UNIT, TANGENT, STRENGTH, DIP, SAG = range(6)
 _SMOOTH, _STRETCH, _OTHER_L1, _PRODUCTS, _COUNTING = range(5)
 
 _STIFFEST = 1e7  # times the loss's curvature
+_BISECTIONS = 50
 
 
 class Groups(NamedTuple):
@@ -174,14 +175,38 @@ class GroupPenalty(NamedTuple):
     def census(self, beta: Floats) -> tuple[int, bool]:
         return self.net.census(beta)
 
+    def limited(self, j: int, value: float) -> float:
+        return min(max(value, get(self.net.lower, j)), get(self.net.upper, j))
+
+    @brief
+    def shrink(self, target: Floats, first: int, end: int, reach: float) -> None:
+        """Move a group to the least of |b - target|^2 / 2 + reach |b| within its limits.
+
+        That is a share of the target, clipped; by bisection if any limit holds.
+        """
+        norm = math.sqrt(inner_product(target, target, first, end))
+        share, is_clipped = max(1 - reach / (norm + 1e-300), 0.0), False
+        for j in range(first, end):
+            is_clipped |= self.limited(j, share * get(target, j)) != share * get(target, j)
+        if is_clipped:
+            high, share = share, 0.0
+            for _ in range(_BISECTIONS):
+                middle, square = math.sqrt(high * max(share, 1e-30)), 0.0
+                for j in range(first, end):
+                    square += self.limited(j, middle * get(target, j)) ** 2
+                is_low = reach * middle < (1 - middle) * math.sqrt(square)
+                share, high = middle if is_low else share, high if is_low else middle
+        for j in range(first, end):
+            put(target, j, self.limited(j, share * get(target, j)))
+
     @brief
     def curve(
         self, lam: float, beta: Floats, slopes: Floats, bends: Floats, rigid: bool, out: Floats
     ) -> None:
         """Fill in the penalty's curvature, given the diagonal of the loss's.
 
-        A group that is about to enter gets the curvature that it will have after a step down its
-        slope; if `rigid`, it can hardly leave that line.
+        A group that is about to enter gets the slope and the curvature that its norm will have
+        after a proximal step; if `rigid`, it can hardly leave that line.
         """
         ridge, unit, tangent, strength = out[RIDGE], out[UNIT], out[TANGENT], out[STRENGTH]
         for j in range(len(beta)):
@@ -194,17 +219,36 @@ class GroupPenalty(NamedTuple):
             bend = mean_of(bends, first, end)
             norm = math.sqrt(inner_product(beta, beta, first, end))
             _, kink, sag = self.norm_terms(lam, first, norm)
-            way, scale = beta, 1 / (norm + 1e-300)
             if norm == 0:
-                steepness = math.sqrt(inner_product(slopes, slopes, first, end))
-                way, scale = slopes, -1 / (steepness + 1e-300)
-                norm = 0.0 if rigid else steepness / (bend + get(ridge, first))
+                norm = self.enter(slopes, first, end, kink, bend + get(ridge, first), unit)
+                norm *= not rigid
+            else:
+                for j in range(first, end):
+                    put(unit, j, get(beta, j) / norm)
             stiffness = min(kink / (norm + 1e-300), _STIFFEST * bend) if end > first + 1 else 0.0
             for j in range(first, end):
-                put(unit, j, get(way, j) * scale)
                 put(tangent, j, stiffness)
                 put(strength, j, kink)
                 put(out[SAG], j, sag)
+
+    @brief
+    def enter(
+        self, slopes: Floats, first: int, end: int, kink: float, bend: float, unit: Floats
+    ) -> float:
+        """Fill in the direction of a proximal step from 0, and return its length."""
+        steepness = math.sqrt(inner_product(slopes, slopes, first, end))
+        if steepness == 0:
+            clear(unit[first:end])
+            return 0.0
+        for j in range(first, end):
+            put(slopes, j, get(slopes, j) + kink * (get(slopes, j) / steepness))
+            put(unit, j, -get(slopes, j) / bend)
+        self.shrink(unit, first, end, kink / bend)
+        norm = math.sqrt(inner_product(unit, unit, first, end))
+        for j in range(first, end):
+            put(unit, j, get(unit, j) / (norm + 1e-300))
+            put(slopes, j, (get(slopes, j) + kink * get(unit, j)) * (norm > 0))
+        return norm
 
     @brief
     def curve_sum(

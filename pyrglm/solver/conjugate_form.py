@@ -1,6 +1,5 @@
 """The conjugate form: the quadratic step by conjugate gradients, for any loss and any groups."""
 
-import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,6 +18,7 @@ from pyrglm.solver.iterate import CEILING, FLOOR, SLOPE, VIOLATION, Iterate
 # The share of the violation that a step may leave, since its model is only roughly right.
 _FIRST_FORCING, _FORCING, _LOOSEST_FORCING = 0.03, 0.004, 0.15
 _BOLD_STEPS = 10
+_FAR = 1e60
 _SLIGHT_KINK = 0.1  # of the violation
 
 
@@ -112,12 +112,12 @@ class ConjugateForm(NamedTuple):
             for j in range(first, end):
                 aside = get(move, j) - along * get(unit, j)
                 pull = get(strength, j) * get(unit, j) + get(tangent, j) * aside
-                put(target, j, get(trial, j) + pull * inverse)
-            norm = math.sqrt(inner_product(target, target, first, end))
-            share = max(1 - get(strength, first) * inverse / (norm + 1e-300), 0.0)
+                pinned = _FAR * get(trial, j)  # at 0, or at a limit
+                put(target, j, get(trial, j) + pull * inverse if get(free, j) else pinned)
+            penalty.shrink(target, first, end, get(strength, first) * inverse)
             for j in range(first, end):
                 if get(free, j):
-                    put(trial, j, get(target, j) * share)
+                    put(trial, j, get(target, j))
 
     def blend(self, beta: Floats, face: Floats, trial: Floats) -> None:
         """Mix the step with those before it, and put what has reached an edge exactly there."""

@@ -27,9 +27,23 @@ def test_random_calls_are_optimal(seed):
     assert_optimal(pyrglm.glmnet(x, y, **options), x, y)
 
 
-@pytest.mark.parametrize("seed", [*range(1000, 1100), 5019, 5350])
+@pytest.mark.parametrize("seed", [*range(1000, 1100), 5019, 5350, 5522, 5666])
 def test_random_calls_of_the_other_families_are_optimal(seed):
     x, y, options = random_call(seed, MORE_FAMILIES)
+    assert_optimal(pyrglm.glmnet(x, y, **options), x, y)
+
+
+@pytest.mark.parametrize("seed", [21, 27, 67, 95, 119, 125, 129, 137])
+def test_groups_in_tiny_boxes_need_no_careful_form(seed, monkeypatch):
+    monkeypatch.setattr("pyrglm.solver.walker.LARGEST_MATRIX", 0)
+    x, y, options = random_call(seed, ("grouped", "mgaussian"))
+    options |= {"lower_limits": [-0.05, 0, -np.inf][seed % 3], "upper_limits": 0.1}
+    x = x * 10.0 ** np.random.default_rng(seed).integers(-3, 2, x.shape[1])
+    assert_optimal(pyrglm.glmnet(x, y, **options), x, y)
+
+
+def test_a_shift_of_the_classes_off_a_limit_stays_optimal():
+    x, y, options = random_call(9298, MORE_FAMILIES + FAMILIES)
     assert_optimal(pyrglm.glmnet(x, y, **options), x, y)
 
 

@@ -6,6 +6,13 @@ from pyrglm.arrays import Floats, Ints
 from pyrglm.models.glmnet.problem import GlmnetProblem
 
 
+def shifts_add_violations(problem: GlmnetProblem) -> bool:
+    """Whether a shift can move a coefficient off 0 or a limit, to take on the others' errors."""
+    is_lasso = problem.alpha == 1 and not problem.grouped
+    has_limits = np.isfinite(problem.lower_limits).any() or np.isfinite(problem.upper_limits).any()
+    return bool(has_limits or (is_lasso and problem.y.shape[1] % 2 == 0))
+
+
 def center_classes(
     beta: Floats, variables: Ints, scale: Floats, lambdas: Floats, problem: GlmnetProblem
 ) -> None:

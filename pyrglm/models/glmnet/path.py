@@ -9,6 +9,7 @@ import numpy as np
 from pyrglm.arrays import Floats, Ints, peak
 from pyrglm.designs.dense import DenseDesign
 from pyrglm.designs.shared_gram import SharedGram, shared_gram_for
+from pyrglm.models.glmnet.class_shifts import shifts_add_violations
 from pyrglm.models.glmnet.problem import GlmnetPath, GlmnetProblem
 from pyrglm.models.glmnet.r_path import solve_as_r
 from pyrglm.models.glmnet.scaling import on_scale_of_x
@@ -55,6 +56,8 @@ def _yardsticks(
     if not problem.standardize:  # violations count on the scale of x, and the intercept's on 1
         scales = solver.design.base.scale[~problem.excluded]
         yardsticks /= max(float(scales.max(initial=1e-300)), problem.intercept)
+    if problem.family == "multinomial" and shifts_add_violations(problem):
+        yardsticks /= problem.y.shape[1] - 1
     return yardsticks
 
 

@@ -77,7 +77,7 @@ def check_optimality(
         penalty = strength * (alpha * norms + ridge / 2 * norms**2)
         objective[block] = value + penalty.sum(axis=(0, 1))
 
-    slopes = null_slopes(loss, design, x, allowed & (factors == 0))
+    slopes = null_slopes(loss, design, x, allowed & (factors == 0), np.array((lower, upper)))
     penalised = allowed & (factors > 0)
     pulls = size(design.transposed_times(slopes, penalised)).max(axis=(1, 2))[penalised]
     entry = pulls / (scale.ravel() * factors)[penalised]
