@@ -11,8 +11,24 @@ from reference_r.session import call, package_version, r_arguments, run
 # Pass `**CONVERGED` to run R until it stops moving; its error falls as the root of `thresh`.
 CONVERGED = MappingProxyType({"thresh": 1e-22, "maxit": 10**9, "epsnr": 1e-15, "mxitnr": 100})
 
+# On other families R can circle for ever just above `thresh`. It should give up, not hang.
+_SETTLING_FAMILIES = ("gaussian", "binomial", "poisson")
+_MOST_PASSES = 2 * 10**6
+# At lambda 0 this brings R's Cox solver within 1e-10 of the optimum. It never meets 1e-18.
+_UNPENALISED_COX = 1e-16
+
 _PATH_CONTROLS = ("fdev", "devmax", "mnlam", "eps", "epsnr", "mxitnr")
 _FIT_CONTROLS = ("thresh", "maxit", "dfmax", "pmax", "epsnr", "mxitnr")
+
+
+def converged(family: Any, unpenalised: bool = False) -> dict[str, Any]:
+    """`CONVERGED`, with the limits that keep R from hanging on this family."""
+    control = dict(CONVERGED)
+    if family not in _SETTLING_FAMILIES:
+        control["maxit"] = _MOST_PASSES
+    if family == "cox" and unpenalised:
+        control["thresh"] = _UNPENALISED_COX
+    return control
 
 
 def glmnet(x: Any, y: Any, **options: Any) -> RResult:
@@ -59,9 +75,10 @@ def _fit(function: str, x: Any, y: Any, options: dict[str, Any]) -> RResult:
     # per-call `fdev` into the session when a limit is 0.
     control = _take(arguments, _PATH_CONTROLS)
     before = call("glmnet", "glmnet.control")
-    call("glmnet", "glmnet.control", **control)
+    setting = run("glmnet", "glmnet.control", (), control).requests if control else ()
     try:
-        return RResult(*run("glmnet", function, (), arguments))
+        outcome = run("glmnet", function, (), arguments)
+        return RResult(*outcome._replace(requests=setting + outcome.requests))
     finally:
         call("glmnet", "glmnet.control", **{name: before[name] for name in control})
 

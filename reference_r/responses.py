@@ -3,7 +3,7 @@
 from typing import Any
 
 from reference_r.conversion import to_r
-from reference_r.runtime import defined
+from reference_r.runtime import defined, exported
 from reference_r.session import r_arguments, run
 
 _FAMILIES = {"gamma": ("stats", "Gamma"), "negative_binomial": ("MASS", "negative.binomial")}
@@ -21,6 +21,18 @@ _TWEEDIE = """function(p, link) {
     ))
 }"""
 
+# R's own `power` takes any exponent under 0 for the logarithm.
+_NEGATIVE_POWER = """function(lambda) structure(class = "link-glm", list(
+    linkfun = function(mu) mu^lambda,
+    linkinv = function(eta) eta^(1 / lambda),
+    mu.eta = function(eta) eta^(1 / lambda - 1) / lambda,
+    valideta = function(eta) all(eta > 0),
+    name = paste0("mu^", lambda)
+))"""
+
+# A family function deparses its link, and fails if that takes more than a line.
+_WITH_LINK = "function(make, link, others) do.call(make, c(alist(link = link), others))"
+
 
 def surv(*columns: Any, strata: Any = None) -> Any:
     """R's `Surv(time, event)` or `Surv(start, stop, event)`, through `stratifySurv` given strata.
@@ -37,12 +49,20 @@ def formula(y: Any, x: Any) -> Any:
 
 
 def family(name: str, **arguments: Any) -> Any:
-    """R's family object, named as in `pyrglm.families`. Tweedie's `link_power` is at least 0.
+    """R's family object, named as in `pyrglm.families`. A link may be an exponent.
 
     >>> glmnet(x, y, family=family("binomial", link="probit"))
     """
     if name == "tweedie":
-        link = run("stats", "power", [arguments["link_power"]], {}).value
-        return defined(_TWEEDIE)(to_r(arguments["var_power"]), link)
+        return defined(_TWEEDIE)(to_r(arguments["var_power"]), _power(arguments["link_power"]))
     package, function = _FAMILIES.get(name, ("stats", name.replace("_", ".")))
+    if isinstance(arguments.get("link"), float):
+        link = _power(arguments.pop("link"))
+        return defined(_WITH_LINK)(exported(package, function), link, to_r(arguments))
     return run(package, function, (), r_arguments(arguments)).value
+
+
+def _power(exponent: float) -> Any:
+    if exponent < 0:
+        return defined(_NEGATIVE_POWER)(to_r(exponent))
+    return run("stats", "power", [exponent], {}).value

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from reference_r.conversion import from_r, r_name
+from reference_r.requests import Request
 from reference_r.runtime import defined
 from reference_r.session import call, r_arguments, run
 
@@ -31,6 +32,7 @@ class RResult:
     r_object: Any
     warnings: tuple[str, ...] = ()
     seconds: float = 0.0  # spent inside R, without the conversion of arguments
+    requests: tuple[Request, ...] = ()  # the calls that made it
 
     def __getattr__(self, name: str) -> Any:
         names = () if name.startswith("_") else self.r_object.names

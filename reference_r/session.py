@@ -3,7 +3,8 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from reference_r.conversion import from_r, r_name, to_r
+from reference_r.conversion import from_r, r_name
+from reference_r.requests import Request
 from reference_r.runtime import defined, exported
 
 _RUN = """function(f, positional, named) {
@@ -26,22 +27,19 @@ _SIGNATURES = """function(package) {
 
 
 class Outcome(NamedTuple):
-    """An unconverted R value, the warnings it raised, and the time it took inside R."""
+    """An unconverted R value, the warnings it raised, the time it took inside R, and its calls."""
 
     value: Any
     warnings: tuple[str, ...]
     seconds: float
+    requests: tuple[Request, ...]
 
 
 def run(package: str, name: str, positional: Sequence[Any], named: Mapping[str, Any]) -> Outcome:
     """Call `package::name`, with `named` spelt as R spells it."""
-    r_list = exported("base", "list")
-    value, warnings, seconds = defined(_RUN)(
-        exported(package, name),
-        r_list(*map(to_r, positional)),
-        r_list(**{key: to_r(item) for key, item in named.items()}),
-    )
-    return Outcome(value, tuple(warnings), seconds[0])
+    request = Request(package, name, positional, named)
+    value, warnings, seconds = defined(_RUN)(exported(package, name), *request.arguments())
+    return Outcome(value, tuple(warnings), seconds[0], (request,))
 
 
 def r_arguments(arguments: Mapping[str, Any]) -> dict[str, Any]:
@@ -81,6 +79,14 @@ def signatures(package: str) -> dict[str, list[str]]:
 def is_installed(package: str) -> bool:
     """Whether R's libraries hold the package. It is not loaded."""
     return bool(call("base", "system.file", package=package)[0])
+
+
+def require_package(package: str) -> None:
+    """Raise unless the package is installed."""
+    if not is_installed(package):
+        raise ModuleNotFoundError(
+            f"Your R lacks the package {package!r}. In R, run install.packages({package!r})."
+        )
 
 
 def package_version(package: str) -> str:

@@ -3,6 +3,9 @@
 from types import MappingProxyType
 from typing import Any
 
+import numpy as np
+from scipy.special import logit
+
 from reference_r.results import RResult
 from reference_r.session import call, r_arguments, run
 
@@ -40,6 +43,22 @@ def stand_gl(y: Any, x: Any, index: Any, **options: Any) -> RResult:
 def cv_stand_gl(y: Any, x: Any, index: Any, seed: int | None = None, **options: Any) -> RResult:
     """Return R's `set.seed(seed); cv.standGL(y, X, index, ...)`."""
     return _fit("standGL", "cv.standGL", (y, x, index), options, seed)
+
+
+def right_intercept(fit: RResult, y: np.ndarray, type: str) -> Any:
+    """SGL's intercept, repaired: R reflects a logit one about that of the empty model."""
+    return 2 * logit(y.mean()) - fit.intercept if type == "logit" else fit.intercept
+
+
+def right_beta(fit: RResult, x: np.ndarray, index: np.ndarray, family: str) -> Any:
+    """standGL's beta, repaired: R leaves a logit group times the root of its Gram matrix."""
+    beta = fit.beta
+    if family == "logit":
+        for group in (index == label for label in np.unique(index)):
+            inverse = np.linalg.pinv(x[:, group])
+            directions, lengths, _ = np.linalg.svd(inverse, full_matrices=False)
+            beta[group] = directions * lengths @ directions.T @ beta[group]
+    return beta
 
 
 def _data(x: Any, y: Any, options: dict[str, Any]) -> dict[str, Any]:

@@ -1,10 +1,16 @@
-"""Records whose arrays cannot be written to, also after pickling or copying."""
+"""The bases of results. Their arrays cannot be written to, also after pickling or copying."""
 
 from collections.abc import Iterable
-from typing import Any, NoReturn
+from os import PathLike
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
 from scipy.sparse import csc_array
+
+if TYPE_CHECKING:
+    from pyrglm.interop.comparison import Comparison
+
+FilePath = str | PathLike[str]
 
 
 class FrozenDict(dict[Any, Any]):
@@ -28,6 +34,41 @@ class FrozenArrays:
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(state)
         self.__post_init__()
+
+    def save(self, path: FilePath) -> None:
+        """Write this result to a file that `pyrglm.load` reads, in this or a later version.
+
+        The file holds arrays and JSON, and no code. It is replaced in one step or not at all.
+        """
+        from pyrglm.saving.archive import save
+
+        save(self, path)
+
+
+class FittedModel(FrozenArrays):
+    """A base for the results of fitting functions."""
+
+    def compare_with_r(self, x: Any, y: Any = None, **data: Any) -> "Comparison":
+        """Make the same fit in your own R, at its default accuracy and then to convergence.
+
+        It needs R, the model's R package and pyrglm's extra `r`.
+
+        Parameters
+        ----------
+        x, y
+            The data of the fit. Leave out y if the model has none.
+        **data
+            Any other data that the fit's `verify` takes, such as `weights`.
+
+        Returns
+        -------
+        Comparison
+            It prints the R code that ran, how far each run is from this fit, and which side
+            has the lower objective.
+        """
+        from pyrglm.interop.comparison import compare
+
+        return compare(self, x, y, data)
 
 
 def _freeze(values: Iterable[Any]) -> None:

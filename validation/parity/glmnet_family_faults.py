@@ -11,13 +11,14 @@ from scipy import sparse
 import pyrglm
 import reference_r
 from pyrglm import reference
+from pyrglm.interop.counterpart import for_r
 from validation.parity.gaps import Case, Gap, close, dense, same
 from validation.parity.glmnet_comparisons import Path, against_cvxpy, against_path, optimality
 from validation.parity.glmnet_family_problems import MAIN_MODELS, any_model, modelled
 from validation.parity.glmnet_paths import converged_r, expected_path
 from validation.parity.glmnet_problems import Problem, simulated
 from validation.parity.glmnet_r_faults import bad_input, fold_labels, matches, short_grid
-from validation.parity.in_r import for_r, r_call
+from validation.parity.in_r import r_call
 from validation.parity.real_data import REAL_FAMILY_PROBLEMS
 from validation.parity.tolerances import Tolerance
 

@@ -9,12 +9,12 @@ import pandas as pd
 
 import pyrglm
 import reference_r
+from pyrglm.interop.counterpart import for_r
 from validation.parity.gaps import Case, Gap, case, close, dense, same
 from validation.parity.glmnet_family_problems import MODELS, any_model
 from validation.parity.glmnet_methods import new_rows
 from validation.parity.glmnet_paths import converged_r
 from validation.parity.glmnet_problems import Problem, seeded
-from validation.parity.in_r import for_r
 from validation.parity.tolerances import Tolerance
 
 _ASSESSED = (

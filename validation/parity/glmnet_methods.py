@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 import pyrglm
+from pyrglm.interop.counterpart import for_r
 from validation.parity.gaps import Case, Gap, case, close, dense, same
 from validation.parity.glmnet_paths import converged_r, on_one_grid
 from validation.parity.glmnet_problems import Problem, simulated
-from validation.parity.in_r import for_r
 from validation.parity.real_data import REAL_PROBLEMS
 from validation.parity.tolerances import Tolerance
 

@@ -9,11 +9,11 @@ import numpy as np
 
 import pyrglm
 import reference_r
+from pyrglm.interop.counterpart import for_r
 from validation.parity.gaps import Case, Gap, case, close, same
 from validation.parity.glmnet_comparisons import Path
 from validation.parity.glmnet_family_problems import MODELS, any_model
 from validation.parity.glmnet_problems import ALPHAS, OPTIONS, SHAPES, Problem, seeded
-from validation.parity.in_r import for_r
 from validation.parity.tolerances import Tolerance
 
 _MAIN = ("gaussian", "binomial", "poisson", "multinomial", "grouped", "mgaussian", "cox")

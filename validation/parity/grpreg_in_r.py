@@ -7,11 +7,10 @@ import numpy as np
 import pandas as pd
 
 import reference_r
+from pyrglm.interop.counterpart import for_r, plain_rows
 from pyrglm.reference import ReferencePath
 from pyrglm.reference.grpreg_terms import GrpregTerms
-from validation.parity.gaps import dense
 from validation.parity.grpreg_problems import GroupProblem
-from validation.parity.in_r import for_r
 
 FIRST_RAISE = 1e-5
 LARGEST_LOGIT = 10  # beyond it, R's binomial fits are not stationary
@@ -28,12 +27,9 @@ def r_can_fit(problem: GroupProblem) -> bool:
 
 def in_r(problem: GroupProblem, cv: bool = False, **changes: Any) -> Any:
     """R's converged fit. Whole weights become repeated rows, and a gaussian offset leaves y."""
-    x, y, options = dense(problem.x), problem.y, dict(problem.options)
-    if "offset" in options:
-        y = y - options.pop("offset")
-    if "weights" in options:
-        rows = np.arange(len(x)).repeat(options.pop("weights"))
-        x, y = x[rows], y[rows]
+    options = dict(problem.options)
+    weights, offset = options.pop("weights", None), options.pop("offset", None)
+    x, y, _, _ = plain_rows("grpreg", problem.family, problem.x, problem.y, weights, offset)
     # R takes multipliers only with a factor, or with groups that are numbered without gaps.
     group = pd.Categorical(problem.group) if "group_multiplier" in options else problem.group
     as_r = replace(problem, x=x, group=group, options=options, **for_r(y=y))

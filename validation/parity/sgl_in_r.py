@@ -12,13 +12,9 @@ from scipy.special import expit, logit
 
 import reference_r
 from reference_r import SGL_CONVERGED, STAND_GL_CONVERGED
+from reference_r.sgl_packages import right_beta, right_intercept
 
 PREDICTED_ROWS, PREDICTED_STEP = slice(5), 3
-
-
-def right_intercept(fit: Any, y: np.ndarray, type: str) -> Any:
-    """R reflects a logit intercept about that of the empty model."""
-    return 2 * logit(y.mean()) - fit.intercept if type == "logit" else fit.intercept
 
 
 def _fields(fit: Any, *names: str) -> dict[str, Any]:
@@ -58,12 +54,7 @@ def _cv_sgl(x: Any, y: Any, index: Any, type: str, **options: Any) -> dict[str, 
 
 def _stand_gl(x: Any, y: Any, index: Any, family: str, **options: Any) -> dict[str, Any]:
     fit = reference_r.stand_gl(y, x, index, family=family, **options, **STAND_GL_CONVERGED)
-    results = _fields(fit, "lam_path", "beta")
-    if family == "logit":  # R leaves each group multiplied by the root of its Gram matrix
-        for group in (index == label for label in np.unique(index)):
-            _, lengths, directions = np.linalg.svd(x[:, group], full_matrices=False)
-            results["beta"][group] = directions.T / lengths @ directions @ results["beta"][group]
-    return results
+    return {"lam_path": fit.lam_path, "beta": right_beta(fit, x, index, family)}
 
 
 def _cv_stand_gl(x: Any, y: Any, index: Any, **options: Any) -> dict[str, Any]:

@@ -9,11 +9,12 @@ from matplotlib.figure import Figure
 
 import pyrglm
 import reference_r
+from pyrglm.interop.counterpart import for_r
 from validation.parity.gaps import Gap, close, dense, same
 from validation.parity.glmnet_comparisons import Path, against_path
 from validation.parity.glmnet_cv import curves
 from validation.parity.glmnet_problems import Problem
-from validation.parity.in_r import for_r, r_call
+from validation.parity.in_r import r_call
 from validation.parity.tolerances import Tolerance
 
 

@@ -8,9 +8,9 @@ from scipy import sparse
 
 import pyrglm
 import reference_r
+from pyrglm.interop.counterpart import for_r
 from validation.parity.gaps import Case, Gap, close, same
 from validation.parity.glmnet_helpers import survival_curves
-from validation.parity.in_r import for_r
 from validation.parity.side_by_side import (
     cross_validated,
     draws,

@@ -39,7 +39,7 @@ class Assessment(FrozenArrays):
         return fields[name]
 
     def __dir__(self) -> list[str]:
-        return ["measures", *map(_field, self.measures)]
+        return ["measures", "save", *map(_field, self.measures)]
 
     def __repr__(self) -> str:
         with np.printoptions(precision=4, threshold=8):

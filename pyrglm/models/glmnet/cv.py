@@ -8,9 +8,11 @@ from numpy.typing import ArrayLike
 
 from pyrglm.inputs.frames import require_same_index
 from pyrglm.inputs.options import flag
+from pyrglm.models.folding import r_folds
 from pyrglm.models.glmnet import cv_options
 from pyrglm.models.glmnet.cv_assembly import assemble
 from pyrglm.models.glmnet.cv_result import CvGlmnetFit
+from pyrglm.models.glmnet.cv_statistics import Folding
 from pyrglm.models.glmnet.fit import glmnet_arguments
 from pyrglm.models.glmnet.fold_fits import FoldFits
 from pyrglm.models.glmnet.outcome import (
@@ -118,7 +120,8 @@ def cv_glmnet(
     measure = cv_options.read_measure(type_measure, flag(grouped, "grouped"), request, folds)
     gammas = np.unique(read_gammas(gamma)) if settings.relax else None
     tried = None if gammas is None else np.union1d(gammas, 1.0)  # 1 is for the plain fields
-    fits = FoldFits(request, folds, cv_options.read_alignment(alignment, request), tried)
+    alignment = cv_options.read_alignment(alignment, request)
+    fits = FoldFits(request, folds, alignment, tried)
 
     steps = path_length(problem) * (1 + settings.relax)
     fold_threads = min(thread_count(n_jobs, problem.x, _THREADED_FOLDS_FROM), len(folds))
@@ -143,4 +146,6 @@ def cv_glmnet(
     fit = make_fit(request, path)
     if settings.relax:
         fit = with_refits(fit, refits)
-    return assemble(fit, problem.weights.sum(), scored, measure, gammas, labels)
+    numbers = r_folds(folds, len(problem.y))
+    folding = None if numbers is None else Folding(numbers, measure.grouped, alignment)
+    return assemble(fit, problem.weights.sum(), scored, measure, gammas, labels, folding)

@@ -7,7 +7,7 @@ import numpy as np
 from pyrglm.arrays import Floats, Ints
 from pyrglm.models.glmnet.cv_options import ChosenMeasure
 from pyrglm.models.glmnet.cv_result import CvGlmnetFit
-from pyrglm.models.glmnet.cv_statistics import CvStatistics, RelaxedCv
+from pyrglm.models.glmnet.cv_statistics import CvStatistics, Folding, RelaxedCv
 from pyrglm.models.glmnet.relaxed_results import CvRelaxedFit
 from pyrglm.models.glmnet.result import GlmnetFit
 from pyrglm.selection.cross_validation import CrossValidated
@@ -23,6 +23,7 @@ def assemble(
     chosen: ChosenMeasure,
     gammas: Floats | None,
     foldid: np.ndarray | None,
+    folding: Folding | None,
 ) -> CvGlmnetFit:
     """The scores run over the lambdas for each gamma in turn, and end with those for gamma = 1."""
     curve, count, nzero = scored.curves[0], len(fit.lambda_), _model_sizes(fit)
@@ -47,6 +48,7 @@ def assemble(
         fit_preval=held_out,
         foldid=foldid,
         relaxed=None if gammas is None else _over_gammas(curve, fit.lambda_, nzero, gammas),
+        folding=folding,
     )
 
 

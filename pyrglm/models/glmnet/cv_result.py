@@ -9,8 +9,9 @@ from numpy.typing import ArrayLike
 
 from pyrglm.arrays import Floats
 from pyrglm.inputs.options import choice, flag
+from pyrglm.models.frozen import FilePath, FittedModel
 from pyrglm.models.glmnet import printing
-from pyrglm.models.glmnet.cv_statistics import CvStatistics, RelaxedCv
+from pyrglm.models.glmnet.cv_statistics import CvStatistics, Folding, RelaxedCv
 from pyrglm.models.glmnet.result import GlmnetFit
 from pyrglm.models.tables import Summary, cv_summary, heading
 
@@ -23,7 +24,7 @@ _CHOSEN_GAMMAS = ("gamma.min", "gamma.1se")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class CvGlmnetFit(CvStatistics):
+class CvGlmnetFit(CvStatistics, FittedModel):
     """A cross-validated path of L lambdas. It is immutable.
 
     Attributes
@@ -51,6 +52,8 @@ class CvGlmnetFit(CvStatistics):
     relaxed : RelaxedCv or None
         With `relax=True`: the measure for each gamma, and the chosen pairs of lambda and gamma,
         which `coef` and `predict` use. The fields above are for gamma = 1.
+    folding : Folding or None
+        How the folds were made and scored, if R's `cv.glmnet` can do the same.
     """
 
     name: str
@@ -63,6 +66,7 @@ class CvGlmnetFit(CvStatistics):
     fit_preval: Any
     foldid: np.ndarray | None
     relaxed: RelaxedCv | None
+    folding: Folding | None
 
     @property
     def call(self) -> str:
@@ -119,6 +123,13 @@ class CvGlmnetFit(CvStatistics):
     def verify(self, x: Any, y: Any, **data: Any) -> "pd.DataFrame":
         """`GlmnetFit.verify` of the full fit."""
         return self.glmnet_fit.verify(x, y, **data)
+
+    def to_rds(self, path: FilePath) -> None:
+        """As `GlmnetFit.to_rds`, for a cv.glmnet object."""
+        from pyrglm.interop.glmnet_to_r import cv_glmnet_object
+        from pyrglm.interop.rds_writing import write_rds
+
+        write_rds(cv_glmnet_object(self), path)
 
     def plot(
         self,

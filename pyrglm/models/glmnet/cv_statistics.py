@@ -1,9 +1,18 @@
 """A cross-validated curve, and the choice among such curves for the relaxed lasso."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from pyrglm.arrays import Floats, Ints
 from pyrglm.models.frozen import FrozenArrays
+
+
+class Folding(NamedTuple):
+    """The arguments of R's `cv.glmnet` that repeat a cross-validation."""
+
+    foldid: Ints
+    grouped: bool
+    alignment: str
 
 
 @dataclass(frozen=True, eq=False)

@@ -100,7 +100,7 @@ def predict_survival(
         raise ValueError(f"survfit is for family='cox', not {fit.family!r}.")
     if query.data["x"] is None or query.data["y"] is None:
         raise ValueError("survfit needs the data of the fit for its baseline: pass x= and y=.")
-    x, response, settings = read_again(query.data, fit)
+    x, response, settings = read_again(query.data, fit, ("weights", "offset"))
     y, weights = as_survival(query.data["y"], x.shape[0]), response.weighted(settings.weights)
     require_same_index(newx=newx, newstrata=newstrata)
     new_rows = None if newx is None else _new_rows(fit, newx, newoffset)

@@ -1,7 +1,7 @@
 """The tables that glmnet's results print."""
 
 import math
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from pyrglm.arrays import Floats
 from pyrglm.models.glmnet.control import Control
@@ -33,14 +33,18 @@ _UNUSUAL_ENDS = {
 }
 
 
-def describe_call(function: str, settings: Settings) -> str:
+def changed_options(settings: Settings) -> dict[str, Any]:
+    """The arguments, other than vectors, that differ from their defaults."""
     values = vars(settings) | settings.control._asdict()
     values["solver"] = "exact" if settings.control.r_steps is None else "r"
-    given = [
-        f"{name}={values[name]!r}" for name, usual in _DEFAULTS.items() if values[name] != usual
-    ]
+    return {name: values[name] for name, usual in _DEFAULTS.items() if values[name] != usual}
+
+
+def describe_call(function: str, settings: Settings) -> str:
+    given = [f"{name}={value!r}" for name, value in changed_options(settings).items()]
     vectors = DATA_SETTINGS if function == "big_glm" else ("lambda_", *DATA_SETTINGS)
-    given += [f"{name}=..." for name in vectors if values[name] is not None]
+    given += [f"{name}=..." for name in vectors if getattr(settings, name) is not None]
+    given += [f"{name}=..." for name in settings.unknown if f"{name}=..." not in given]
     return f"{function}({', '.join(['x', 'y', *given])})"
 
 

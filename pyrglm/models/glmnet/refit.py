@@ -1,6 +1,6 @@
 """The data of a fit, given again for `verify` or for exact coefficients."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -28,18 +28,40 @@ class FittedData(NamedTuple):
     settings: Settings
 
 
-def read_again(data: Mapping[str, Any], fit: "GlmnetFit") -> FittedData:
-    """x and y from `data`; any other setting that it holds replaces the fit's own."""
+def read_again(
+    data: Mapping[str, Any], fit: "GlmnetFit", needed: Collection[str] | None = None
+) -> FittedData:
+    """x and y from `data`; any other setting that it holds replaces the fit's own.
+
+    `needed` names the settings that the caller uses, if it does not use them all.
+    """
+    unknown = tuple(name for name in fit.settings.unknown if data.get(name) is None)
+    _require_known([name for name in unknown if needed is None or name in needed])
     require_same_index(**{name: data.get(name) for name in ("x", "y", "weights", "offset")})
     columns, p = fit.feature_names, fit.dim[0]
     x = as_new_matrix(data["x"], "x", columns, p)
     n = x.shape[0]
     response = rules_for(fit.family).read(data["y"], n, fit.labels)
-    settings = replace(fit.settings, **read_data_settings(data, columns, p, response))
+    settings = replace(
+        fit.settings, unknown=unknown, **read_data_settings(data, columns, p, response)
+    )
     for name, kept in (("weights", settings.weights), ("offset", settings.offset)):
         if kept is not None and len(kept) != n:
             raise ValueError(f"x has {n} rows, but the fit has {name} for {len(kept)}.")
     return FittedData(x, response, settings)
+
+
+def _require_known(unknown: list[str]) -> None:
+    if fixed := [name for name in unknown if name not in DATA_SETTINGS]:
+        raise ValueError(
+            f"This fit was read from R, where its call gave {' and '.join(fixed)} by a variable, "
+            "whose value R does not save. Fit it again with pyrglm.glmnet."
+        )
+    if unknown:
+        raise ValueError(
+            f"This fit was read from R, which does not save its {' and '.join(unknown)}: "
+            f"pass {', '.join(f'{name}=' for name in unknown)} as well."
+        )
 
 
 def solve_at(s: Floats, fitted: Floats, data: FittedData, relax: bool) -> list[GlmnetPath]:

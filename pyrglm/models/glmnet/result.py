@@ -12,7 +12,7 @@ from pyrglm.families import Family
 from pyrglm.inputs.frames import Names
 from pyrglm.inputs.options import flag, number, reject_unknown
 from pyrglm.models.coefficients import split_columns
-from pyrglm.models.frozen import FrozenArrays, FrozenDict
+from pyrglm.models.frozen import FilePath, FittedModel, FrozenDict
 from pyrglm.models.glmnet import prediction, printing
 from pyrglm.models.glmnet.problem import GlmnetPath, StopReason
 from pyrglm.models.glmnet.refit import DATA_ARGUMENTS, read_again
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class GlmnetFit(FrozenArrays):
+class GlmnetFit(FittedModel):
     """An elastic net path of L solutions for p variables. It is immutable, and holds no x or y.
 
     Attributes
@@ -277,6 +277,16 @@ class GlmnetFit(FrozenArrays):
         solutions = solutions_of(self.a0, self.beta)
         kkt, objective = check_optimality(*fitted, self.lambda_, solutions, allowed)
         return pd.DataFrame({"lambda_": self.lambda_, "objective": objective, "kkt": kkt})
+
+    def to_rds(self, path: FilePath) -> None:
+        """Write a glmnet object for R's `readRDS`, which R's `predict`, `coef` and `plot` accept.
+
+        It needs no R. The file is replaced in one step or not at all.
+        """
+        from pyrglm.interop.glmnet_to_r import glmnet_object
+        from pyrglm.interop.rds_writing import write_rds
+
+        write_rds(glmnet_object(self), path)
 
     def plot(
         self,

@@ -44,6 +44,7 @@ class Settings(FrozenArrays):
     cox_ties: str = "breslow"
     relax: bool = False
     maxp: int | None = None
+    unknown: tuple[str, ...] = ()  # of a fit from R: the settings whose values its file lacks
 
     @property
     def grouped(self) -> bool:

@@ -1,7 +1,7 @@
 """What `cv_sgl` and `cv_stand_gl` share: held-out losses that are summed over the folds."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 import numpy as np
@@ -11,7 +11,8 @@ from pyrglm.arrays import Floats, Ints
 from pyrglm.families.cox import cox_losses
 from pyrglm.inputs.frames import require_same_index
 from pyrglm.inputs.options import choice, suggests_arguments
-from pyrglm.models.frozen import FrozenArrays
+from pyrglm.models.folding import r_folds
+from pyrglm.models.frozen import FittedModel
 from pyrglm.models.groups.data import GroupData
 from pyrglm.models.groups.path_fit import PathFit
 from pyrglm.models.tables import Summary, cv_summary, heading
@@ -34,7 +35,7 @@ _NAMES = {
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class PathCv(FrozenArrays, Generic[Fit]):
+class PathCv(FittedModel, Generic[Fit]):
     """A cross-validated path. It is immutable."""
 
     fit: Fit
@@ -43,6 +44,7 @@ class PathCv(FrozenArrays, Generic[Fit]):
     foldid: np.ndarray | None
     _loss: Floats
     _loss_sd: Floats
+    _r_folds: Ints | None = field(default=None, kw_only=True)
 
     @property
     def lambdas(self) -> Floats:
@@ -172,5 +174,9 @@ def shared_cv_fields(
             r_squared = 1 - 2 * scored.curves[0].mean[at] / variance
     is_once = np.bincount(np.concatenate([fold.test for fold in folds])).max() == 1
     foldid = fold_labels(folds, len(data.weights)) if is_once else None
-    losses = {"_loss": loss[at], "_loss_sd": error[at]}
-    return {"index": index, "r_squared": r_squared, "foldid": foldid, **losses}
+    hidden = {
+        "_loss": loss[at],
+        "_loss_sd": error[at],
+        "_r_folds": r_folds(folds, len(data.weights)),
+    }
+    return {"index": index, "r_squared": r_squared, "foldid": foldid, **hidden}

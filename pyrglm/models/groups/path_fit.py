@@ -16,7 +16,7 @@ from pyrglm.inputs.vectors import as_vector
 from pyrglm.models.coefficient_tables import coefficient_tables
 from pyrglm.models.coefficients import Coefficients
 from pyrglm.models.family_rules import NAMED
-from pyrglm.models.frozen import FrozenArrays
+from pyrglm.models.frozen import FittedModel
 from pyrglm.models.groups.data import GroupData, read_data
 from pyrglm.models.groups.labels import Grouping
 from pyrglm.models.groups.path import GroupPath
@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class PathFit(FrozenArrays, ABC):
+class PathFit(FittedModel, ABC):
     """A path of L solutions for p variables. It is immutable, and holds no x or y."""
 
     lambdas: Floats
@@ -144,16 +144,7 @@ class PathFit(FrozenArrays, ABC):
         """
         import pandas as pd
 
-        require_same_index(x=x, y=y, weights=weights, offset=offset)
-        matrix = as_new_matrix(x, "x", self.feature_names, len(self._grouping.codes))
-        if matrix.shape[0] != self.nobs:
-            raise ValueError(f"x has {matrix.shape[0]} rows, but the fit has {self.nobs}.")
-        offset = self.offset if offset is None else offset
-        options = self._has_intercept, self._cox_ties
-        data = read_data(matrix, y, self._family, weights, offset, *options)
-        if weights is None and self.weights is not None:
-            data = data._replace(weights=self.weights.copy())
-        kkt, objective = self._check(data)
+        kkt, objective = self._check(self._read_again(x, y, weights, offset))
         return pd.DataFrame({"lambda_": self.lambdas, "objective": objective, "kkt": kkt})
 
     def plot(
@@ -207,6 +198,18 @@ class PathFit(FrozenArrays, ABC):
     @abstractmethod
     def _check(self, data: GroupData) -> tuple[Floats, Floats]:
         """`kkt` and the objective."""
+
+    def _read_again(self, x: Any, y: Any, weights: Any = None, offset: Any = None) -> GroupData:
+        require_same_index(x=x, y=y, weights=weights, offset=offset)
+        matrix = as_new_matrix(x, "x", self.feature_names, len(self._grouping.codes))
+        if matrix.shape[0] != self.nobs:
+            raise ValueError(f"x has {matrix.shape[0]} rows, but the fit has {self.nobs}.")
+        offset = self.offset if offset is None else offset
+        options = self._has_intercept, self._cox_ties
+        data = read_data(matrix, y, self._family, weights, offset, *options)
+        if weights is None and self.weights is not None:
+            data = data._replace(weights=self.weights.copy())
+        return data
 
     def _summary(self) -> Summary:
         columns = {

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from pyrglm.arrays import Floats, Ints
 from pyrglm.inputs.options import choice, suggests_arguments
-from pyrglm.models.frozen import FrozenArrays
+from pyrglm.models.frozen import FittedModel, FrozenArrays
 from pyrglm.models.grpreg import printing
 from pyrglm.models.grpreg.prediction import describe
 from pyrglm.models.grpreg.result import GrpregFit, GrpsurvFit
@@ -71,7 +71,7 @@ class CvGrpregSummary(FrozenArrays):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class CvGrpregFit(FrozenArrays):
+class CvGrpregFit(FittedModel):
     """A cross-validated path, at the L lambdas that every fold reached. It is immutable.
 
     Attributes
@@ -107,6 +107,7 @@ class CvGrpregFit(FrozenArrays):
     pe: Floats | None
     fold: np.ndarray | None
     y: Floats | None
+    _r_folds: Ints | None
 
     @property
     def min(self) -> int:

@@ -9,6 +9,7 @@ from pyrglm.arrays import Floats, Ints
 from pyrglm.inputs.frames import require_same_index
 from pyrglm.inputs.options import flag, whole_number
 from pyrglm.models.family_rules import NAMED
+from pyrglm.models.folding import r_folds
 from pyrglm.models.groups.run import cross_validate_path
 from pyrglm.models.grpreg.cv_result import CvGrpregFit
 from pyrglm.models.grpreg.outcome import make_fit, shown_order, time_order
@@ -68,6 +69,7 @@ def validate(request: Request, given: Mapping[str, Any], bootstraps: bool) -> Cv
         pe=scored.curves[1].mean[at] if data.family == "binomial" else None,
         fold=None if is_repeated else fold_labels(folds, len(data.y)),
         y=held_out,
+        _r_folds=r_folds(folds, len(data.y)),
     )
 
 

@@ -78,6 +78,26 @@ def verify(fit: "GrpregFit", x: Any, y: Any, weights: Any, offset: Any) -> "pd.D
     return pd.DataFrame({"lambda_": lambdas, "kkt": kkt})
 
 
+def objective(fit: "GrpregFit", data: GroupData) -> Floats:
+    """What each solution minimises. NaN for bi-level penalties, and for rescaled Poisson ones."""
+    penalty, solutions = fit.settings.penalty, _from_beta(fit)
+    values = np.full(len(fit.lambda_), np.nan)
+    is_rescaled = penalty.name != "grLasso" or penalty.alpha < 1
+    if penalty.is_bilevel or (is_rescaled and data.family == "poisson"):
+        return values
+    stretch = 1.0 if data.family == "poisson" else row_stretch(data, np.zeros(0))
+    groups = responses.stack_groups(fit.settings.groups, fit.settings.response_count)
+    for point in GroupCheck(data, groups).points(solutions):
+        strengths = np.outer(fit.multipliers, fit.lambda_[point.at])
+        # The slope is linear between these norms, so the trapezoid rule gives its integral.
+        kinks = np.sort([0.0, 1.0, abs(penalty.gamma)])[:, None, None] * strengths
+        norms = np.minimum([*(kinks * penalty.alpha / stretch), point.norms], point.norms)
+        slopes = np.broadcast_to(penalty.norm_slopes(strengths, norms, stretch), norms.shape)
+        areas = np.diff(norms, axis=0) * (slopes[1:] + slopes[:-1]) / 2
+        values[point.at] = point.loss + areas.sum(axis=(0, 1))
+    return values
+
+
 def _from_beta(fit: "GrpregFit") -> Coefficients:
     """The check is of what the user sees."""
     if fit.settings.responses is not None:

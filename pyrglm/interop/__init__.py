@@ -1,0 +1,1 @@
+"""R's files, data sets and fits, to and from pyrglm."""
