@@ -6,7 +6,7 @@ nothing to check.
 """
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -21,11 +21,20 @@ from pyrglm.solver.null_model import fit_null_model
 from pyrglm.solver.screening import Screen
 from pyrglm.solver.stopping import GOES_ON, NOT_CONVERGED, StopRule
 from pyrglm.solver.walker import Walker
+from pyrglm.solver.working_set import WorkingSet
 
 _EVICTING_RETRIES = 10  # after so many at one lambda the working set only grows, so they end
 
 # Given columns and the solutions so far by those columns: how many may stay, and a verdict.
 Censor = Callable[[Ints, Floats], tuple[int, int]]
+
+
+class Screening(Protocol):
+    """What the loop asks of a screen: see `Screen`."""
+
+    def check(self, first: int, end: int, slack: float) -> int: ...
+
+    def shortlist(self) -> Ints: ...
 
 
 class Course(NamedTuple):
@@ -65,29 +74,30 @@ class PathSolver(Walker):
         super().__init__(design, response, penalty, groups, path_length)
         self.null = fit_null_model(self)
 
-    def trace(self, course: Course, start: Floats | None = None) -> Solutions:
+    def trace(
+        self,
+        course: Course,
+        start: Floats | None = None,
+        screen: Screening | None = None,
+        stride: Callable[[WorkingSet], int] = forms.span,
+    ) -> Solutions:
         """Solve at each lambda until the course, or one of its rules, ends the path.
 
-        From a `start`, which has a coefficient for every column, lambdas may also increase.
+        From a `start`, which has a coefficient for every column, lambdas may also increase. A
+        design that lists its columns as it goes brings its own `screen`. `stride` gives the number
+        of lambdas to solve between checks.
         """
         held, lambdas, censor, scores = self.held, course.lambdas, course.censor, self.null.scores
-        track = self.track(lambdas, course.yardsticks, self.null.value)
+        track = self.track(lambdas, course.yardsticks, self.null.value if start is None else np.inf)
         least_gradient = 1e-4 * peak(scores)
         accuracy = self.accuracy(course.tolerance, least_gradient)
         # The solver counts the intercepts among the non-zero coefficients.
         rule = course.rule._replace(most_nonzero=course.rule.most_nonzero + held.first)
-        screen = Screen(held, self.penalty, lambdas)
-        is_capped = censor is not None or course.rule.most_nonzero < self.design.p
-        if start is not None:
-            held.hold(held.candidates, False, self.form)
-            slots, track.values[0] = slice(held.first, held.size), np.inf
-            held.solutions[0, slots] = start[held.columns[slots]]
-        elif forms.screening_pays(held, scores, lambdas[-1], is_capped):
-            screen.start(scores)
+        screen = screen or self._column_screen(course, start)
         end, k, verdict, retries = len(lambdas) + 1, 1, GOES_ON, -1
         while k < end and verdict == GOES_ON:
             held.hold(screen.shortlist(), 0 <= retries < _EVICTING_RETRIES, self.form)
-            span = forms.span(held) if censor is None else min(forms.span(held), LANES)
+            span = stride(held) if censor is None else min(stride(held), LANES)
             done, verdict = self.walk(track, accuracy, rule, k, min(k + span, end))
             if not held.complete and done > k:
                 slack = 0.1 * course.tolerance * min(course.yardsticks[done - 2], least_gradient)
@@ -108,6 +118,18 @@ class PathSolver(Walker):
         violations = track.violations[1 : k + (verdict == NOT_CONVERGED)]
         steps = track.steps[1:k]
         return self.solutions(held.solutions[1:k], track.values[1:k], violations, steps, verdict)
+
+    def _column_screen(self, course: Course, start: Floats | None) -> Screen:
+        held, scores = self.held, self.null.scores
+        screen = Screen(held, self.penalty, course.lambdas)
+        is_capped = course.censor is not None or course.rule.most_nonzero < self.design.p
+        if start is not None:
+            held.hold(held.candidates, False, self.form)
+            slots = slice(held.first, held.size)
+            held.solutions[0, slots] = start[held.columns[slots]]
+        elif forms.screening_pays(held, scores, course.lambdas[-1], is_capped):
+            screen.start(scores)
+        return screen
 
     def stay(self, course: Course) -> Solutions:
         """The null model at every lambda, for when no column can improve on it."""

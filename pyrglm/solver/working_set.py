@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from pyrglm.arrays import Floats, Ints
+from pyrglm.arrays import Bools, Floats, Ints
 from pyrglm.designs import Design
 from pyrglm.families.response import Response
 from pyrglm.penalties.elastic_net import ElasticNet
 from pyrglm.penalties.groups import Groups
 from pyrglm.penalties.shapes import LASSO, Shape
-from pyrglm.solver.workspace import CONJUGATE_FORMS, STARTS_GROUP, Form, Workspace
+from pyrglm.solver.workspace import CONJUGATE_FORMS, LOWER, STARTS_GROUP, UPPER, Form, Workspace
 
 _CONVEX = Shape()
 _INTERCEPT = np.array([0.0, 1.0, 0.0, 0.0, -np.inf, np.inf, 0.0, 0.0, 1.0])
@@ -37,18 +37,12 @@ class WorkingSet:
         path_length: int,
     ) -> None:
         self.design, self.response, self.groups = design, response, groups
-        rows = [design.factor, design.shift, *penalty, null_scores]
-        self.outside, self.kinks = penalty.lower < penalty.upper, penalty.l1
-        if groups is not None:
-            sizes = np.diff(groups.bounds)
-            rows += [groups.weights.repeat(sizes), np.zeros(design.p)]
-            rows[-1][groups.bounds[:-1]] = 1.0
-            self.outside = np.logical_or.reduceat(self.outside, groups.bounds[:-1]).repeat(sizes)
-            self.kinks = penalty.l1 + rows[-2]
-        self._by_column, self._null_value = np.array(rows), null_value
+        self._by_column, self.outside, self.kinks = _describe(design, penalty, groups, null_scores)
+        self._null_value, self._has_moved = null_value, False
         self.first = self.size = len(response.intercepts)
         self.candidates = self.outside.nonzero()[0]
-        self.largest_size = self.first + len(self.candidates)
+        # A design may have columns that it has yet to list: see `admit`.
+        self.largest_size = self.first + len(self.candidates) + design.p - len(self.outside)
         self.kind: Form | None = None
         self.columns = np.arange(self.first)
         self.used = self.kept = self.columns >= 0  # by any solution, and by a final one
@@ -80,12 +74,35 @@ class WorkingSet:
         """The loss's derivative in each row, by lanes, for up to eight solutions."""
         return self.space.derivatives(self.solutions[first:end], self.size)
 
-    def note_check(self, first: int, good: int, end: int, scores: Floats) -> None:
+    def note_check(self, first: int, good: int, end: int, scores: Floats | None) -> None:
         """Take in these solutions' gradients, columns by lanes. Those from `good` on failed."""
         self.kept |= np.logical_or.reduce(self.solutions[first:good], axis=0)
         self.attempted = max(self.attempted, end)
         self.used = self.kept | np.logical_or.reduce(self.solutions[good : self.attempted], axis=0)
-        self._scores = first, scores
+        self._scores = None if scores is None else (first, scores)
+
+    def admit(
+        self, penalty: ElasticNet, groups: Groups, null_scores: Floats, has_moved: bool
+    ) -> Ints:
+        """Take in the groups that the design has just listed, and return their columns.
+
+        The other arguments cover these alone. `has_moved` says that its storage is a new one.
+        """
+        table, outside, kinks = _describe(self.design, penalty, groups, null_scores)
+        columns = len(self.outside) + outside.nonzero()[0]
+        self._by_column = np.concatenate((self._by_column, table), axis=1)
+        self.outside, self.kinks = np.append(self.outside, outside), np.append(self.kinks, kinks)
+        self.candidates = np.append(self.candidates, columns)
+        self._has_moved |= has_moved
+        return columns
+
+    def bar(self, is_barred: Bools) -> None:
+        """Keep these columns, which are at 0, from moving. All the others lose their limits."""
+        self._by_column[UPPER] = np.where(is_barred, 0.0, np.inf)
+        self._by_column[LOWER] = -self._by_column[UPPER]
+        if self.kind is not None:
+            limits, slots = slice(LOWER, UPPER + 1), slice(self.first, self.size)
+            self.space.table[limits, slots] = self._by_column[limits, self.columns[slots]]
 
     def hold(self, wanted: Ints, may_evict: bool, choose_form: Callable[[], Form]) -> None:
         """Bring the wanted columns in, in the form chosen for them."""
@@ -103,7 +120,7 @@ class WorkingSet:
         if grown:
             self._grow(old_size, kind)
         self.columns[slots] = new
-        if grown or kind != self.kind:
+        if grown or kind != self.kind or self._has_moved:
             self._rebuild(kind, slots)
             self.settled = self.solved  # a new workspace has to evaluate before it steps
         elif len(new):
@@ -111,7 +128,7 @@ class WorkingSet:
             self.space.fill(slots, new, self.size, slots)
             self._recall_gradients(slots)
         self.space.mark_groups(self.size)
-        self._scores = None
+        self._scores, self._has_moved = None, False
 
     def _recall_gradients(self, slots: Ints) -> None:
         """Fill in these slots' gradients at the solutions last checked."""
@@ -167,6 +184,22 @@ class WorkingSet:
         )
         if needs_columns:
             self.space.fill(slots, columns, self.size, fresh)
+
+
+def _describe(
+    design: Design, penalty: ElasticNet, groups: Groups | None, null_scores: Floats
+) -> tuple[Floats, Bools, Floats]:
+    """For the design's last columns: their table, which take part, and their kinks."""
+    last = slice(len(design.factor) - len(null_scores), None)
+    rows = [design.factor[last], design.shift[last], *penalty, null_scores]
+    takes_part, kinks = penalty.lower < penalty.upper, penalty.l1
+    if groups is not None:
+        sizes = np.diff(groups.bounds)
+        rows += [groups.weights.repeat(sizes), np.zeros(len(null_scores))]
+        rows[-1][groups.bounds[:-1]] = 1.0
+        takes_part = np.logical_or.reduceat(takes_part, groups.bounds[:-1]).repeat(sizes)
+        kinks = penalty.l1 + rows[-2]
+    return np.array(rows), takes_part, kinks
 
 
 def _widened(array: Any, kept: int, width: int) -> Any:
