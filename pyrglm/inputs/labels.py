@@ -39,6 +39,23 @@ def _rank(char: str) -> tuple[int, int]:
     return 2 if char.isalnum() else 1, ord(char)
 
 
+def spelt(value: Any) -> str:
+    """A level or a number as R spells it: with 15 digits, in the shorter of the two notations.
+
+    >>> [spelt(value) for value in (True, 2.0, 100000, 1e5, 0.00012)]
+    ['TRUE', '2', '100000', '1e+05', '0.00012']
+    """
+    if isinstance(value, bool):
+        return str(value).upper()
+    if not isinstance(value, float):
+        return str(value)
+    if not np.isfinite(value):
+        return str(value).replace("inf", "Inf")
+    rounded = float(f"{value:.15g}") + 0.0
+    notations = np.format_float_positional, np.format_float_scientific
+    return min((notation(rounded, trim="-") for notation in notations), key=len)
+
+
 def as_labels(value: Any, name: str, n: int | None) -> Labels:
     """Code n labels. A Categorical or Enum keeps its order, less the levels that do not occur."""
     if type(value) is np.ndarray and value.dtype.kind in "biuf":

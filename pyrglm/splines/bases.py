@@ -77,16 +77,18 @@ class TruncatedPowerBasis(Basis):
         return np.hstack([powers, beyond**self.degree])
 
 
-def quantile_knots(ordered: Floats, count: int, natural: bool) -> Floats:
+def quantile_knots(
+    ordered: Floats, count: int, natural: bool, boundary: tuple[float, float] | None = None
+) -> Floats:
     """Knots at equally spaced quantiles of sorted values, moved off the boundary as in R.
 
     If they all lie on one boundary R leaves them there, and then has no natural spline. So for a
-    natural spline those move too.
+    natural spline those move too. The boundary is at the extremes by default.
     """
     below, part = np.divmod((len(ordered) - 1) * np.arange(1, count + 1), count + 1)
     knots = ordered[below]
     knots += part / (count + 1) * (ordered[below + (part > 0)] - knots)
-    low, high = ordered[0], ordered[-1]
+    low, high = boundary or (ordered[0], ordered[-1])
     for edge, opposite, inward in ((low, high, knots), (high, low, knots[::-1])):
         stuck = np.count_nonzero(inward == edge)
         if stuck and (stuck < count or natural):

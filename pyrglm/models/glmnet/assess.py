@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from pyrglm.arrays import Floats
 from pyrglm.families import Family
+from pyrglm.formulas.fitting import reads_frames
 from pyrglm.inputs.frames import require_same_index
 from pyrglm.inputs.responses import Response
 from pyrglm.inputs.values import as_dense_numbers, require_finite_matrix
@@ -65,6 +66,7 @@ class _TestSet(NamedTuple):
         return shares * self.response.weighted(None)[:, None]
 
 
+@reads_frames
 def assess_glmnet(
     object: Any,
     newx: Any = None,
@@ -86,7 +88,7 @@ def assess_glmnet(
     newx : array, sparse matrix or data frame, shape (m, p)
         Needed with a fit.
     newy
-        The m true responses, in any form that `glmnet` takes.
+        The m true responses, in any form that `glmnet` takes. A formula finds them in newx.
     weights : array, shape (m,), optional
     family : str or Family
         For an array. A fit has its own.
@@ -126,6 +128,7 @@ def assess_glmnet(
     return Assessment(FrozenDict(scores))
 
 
+@reads_frames
 def roc_glmnet(object: Any, newx: Any = None, newy: Any = None, **options: Any) -> Any:
     """The ROC curve of a binomial model: a table for one lambda, else a list of tables.
 
@@ -150,6 +153,7 @@ def roc_glmnet(object: Any, newx: Any = None, newy: Any = None, **options: Any) 
     return test.by_lambda([roc_table(scores, counts) for scores in test.eta.T])
 
 
+@reads_frames
 def confusion_glmnet(
     object: Any, newx: Any = None, newy: Any = None, family: str = "binomial", **options: Any
 ) -> Any:

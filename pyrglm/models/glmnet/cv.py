@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from pyrglm.formulas.conventions import optional_intercept, successes_first
+from pyrglm.formulas.fitting import takes_formula
 from pyrglm.inputs.frames import require_same_index
 from pyrglm.inputs.options import flag
 from pyrglm.models.folding import r_folds
@@ -35,9 +37,10 @@ from pyrglm.threads import blas_threads
 _THREADED_FOLDS_FROM = 10_000  # stored values of x
 
 
+@takes_formula(optional_intercept, successes_first)
 def cv_glmnet(
     x: Any,
-    y: Any,
+    y: Any = None,
     weights: ArrayLike | None = None,
     offset: ArrayLike | None = None,
     lambda_: ArrayLike | None = None,
@@ -68,7 +71,7 @@ def cv_glmnet(
     Parameters
     ----------
     x, y, weights, offset, lambda_
-        As in `glmnet`: x has shape (n, p), and the next three have n rows.
+        As in `glmnet`: x has shape (n, p), and the next three have n rows; or x is a formula.
     type_measure : {"default", "mse", "mae", "deviance", "class", "auc", "C"}
         The default is "mse" for gaussian and mgaussian, and otherwise "deviance".
         `glmnet_measures` lists those that suit each family.

@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pyrglm.arrays import Floats
+from pyrglm.formulas.fitting import FormulaResult
 from pyrglm.inputs.options import choice, flag
-from pyrglm.models.frozen import FilePath, FittedModel
+from pyrglm.models.frozen import FilePath
 from pyrglm.models.glmnet import printing
 from pyrglm.models.glmnet.cv_statistics import CvStatistics, Folding, RelaxedCv
 from pyrglm.models.glmnet.result import GlmnetFit
@@ -24,7 +25,7 @@ _CHOSEN_GAMMAS = ("gamma.min", "gamma.1se")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class CvGlmnetFit(CvStatistics, FittedModel):
+class CvGlmnetFit(CvStatistics, FormulaResult):
     """A cross-validated path of L lambdas. It is immutable.
 
     Attributes
@@ -179,7 +180,8 @@ class CvGlmnetFit(CvStatistics, FittedModel):
 
     def _summary(self) -> Summary:
         fit, at = self.glmnet_fit, list(self._chosen)
-        lines = [*heading(self.call, fit.family, fit.classnames), f"Measure: {self.name}"]
+        lines = heading(self.call, fit.family, fit.classnames)
+        lines += [*self.formula_heading, f"Measure: {self.name}"]
         curves: list[CvStatistics] = [self, self]
         columns: dict[str, list[Any]] = {}
         if self.relaxed is not None:

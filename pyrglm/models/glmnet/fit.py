@@ -8,6 +8,8 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from pyrglm.families import Family
+from pyrglm.formulas.conventions import optional_intercept, successes_first
+from pyrglm.formulas.fitting import takes_formula
 from pyrglm.inputs.options import reject_unknown
 from pyrglm.models.glmnet.control import NAMES as CONTROL_NAMES
 from pyrglm.models.glmnet.outcome import fit_path, fit_refits
@@ -16,9 +18,10 @@ from pyrglm.models.glmnet.request import read_request
 from pyrglm.models.glmnet.result import GlmnetFit, make_fit
 
 
+@takes_formula(optional_intercept, successes_first)
 def glmnet(
     x: Any,
-    y: Any,
+    y: Any = None,
     family: str | Family = "gaussian",
     weights: ArrayLike | None = None,
     offset: ArrayLike | None = None,
@@ -72,7 +75,8 @@ def glmnet(
     Parameters
     ----------
     x : array, sparse matrix or data frame, shape (n, p)
-        Numbers only. Sparse x is never made dense.
+        Numbers only. Sparse x is never made dense. Or a formula, such as "y ~ a + factor(b)", with
+        a frame as `data=` in place of y: see docs/formulas.md.
     y : array, series, data frame or Surv, with n rows
         For binomial: two classes, of which the second in sorted order is modelled; or two
         columns of counts, shape (n, 2), of which the second is modelled. For multinomial:

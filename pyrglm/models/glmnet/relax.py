@@ -8,6 +8,8 @@ from numpy.typing import ArrayLike
 from scipy.sparse import csc_array, hstack
 
 from pyrglm.families import Family
+from pyrglm.formulas.conventions import optional_intercept, successes_first
+from pyrglm.formulas.fitting import reads_frames, takes_formula
 from pyrglm.inputs.options import flag
 from pyrglm.models.glmnet.fit import glmnet, glmnet_arguments
 from pyrglm.models.glmnet.outcome import fit_refits
@@ -20,10 +22,11 @@ from pyrglm.models.glmnet.settings import pose
 from pyrglm.warn import warn
 
 
+@reads_frames
 def relax_glmnet(
     fit: GlmnetFit,
     x: Any,
-    y: Any,
+    y: Any = None,
     *,
     maxp: int | None = None,
     path: bool = False,
@@ -91,9 +94,10 @@ def _path_of(fit: GlmnetFit) -> GlmnetPath:
     )
 
 
+@takes_formula(optional_intercept, successes_first)
 def big_glm(
     x: Any,
-    y: Any,
+    y: Any = None,
     family: str | Family = "gaussian",
     weights: ArrayLike | None = None,
     offset: ArrayLike | None = None,

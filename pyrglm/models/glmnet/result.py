@@ -9,10 +9,11 @@ from scipy.sparse import csc_array
 
 from pyrglm.arrays import Floats, Ints
 from pyrglm.families import Family
+from pyrglm.formulas.fitting import FormulaResult
 from pyrglm.inputs.frames import Names
 from pyrglm.inputs.options import flag, number, reject_unknown
 from pyrglm.models.coefficients import split_columns
-from pyrglm.models.frozen import FilePath, FittedModel, FrozenDict
+from pyrglm.models.frozen import FilePath, FrozenDict
 from pyrglm.models.glmnet import prediction, printing
 from pyrglm.models.glmnet.problem import GlmnetPath, StopReason
 from pyrglm.models.glmnet.refit import DATA_ARGUMENTS, read_again
@@ -27,7 +28,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class GlmnetFit(FittedModel):
+class GlmnetFit(FormulaResult):
     """An elastic net path of L solutions for p variables. It is immutable, and holds no x or y.
 
     Attributes
@@ -58,6 +59,8 @@ class GlmnetFit(FittedModel):
         With `relax=True`: the unpenalised refits, at the lambdas that have one.
     refit_of : GlmnetFit or None
         For those refits: the penalised fit.
+    terms : Terms or None
+        For a fit to a formula, whose methods then take raw frames: its levels and knots.
     """
 
     a0: Floats | None
@@ -342,7 +345,7 @@ class GlmnetFit(FittedModel):
         return self._summary().html()
 
     def _summary(self) -> Summary:
-        lines = heading(self.call, self.family, self.classnames)
+        lines = heading(self.call, self.family, self.classnames) + self.formula_heading
         return printing.path_summary(lines, self)
 
 
@@ -376,6 +379,7 @@ def from_path(
         path.stop_reason,
         settings,
         refit_of=refit_of,
+        terms=None if refit_of is None else refit_of.terms,
     )
 
 

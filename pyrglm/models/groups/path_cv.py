@@ -9,10 +9,10 @@ from numpy.typing import ArrayLike
 
 from pyrglm.arrays import Floats, Ints
 from pyrglm.families.cox import cox_losses
+from pyrglm.formulas.fitting import FormulaResult
 from pyrglm.inputs.frames import require_same_index
 from pyrglm.inputs.options import choice, suggests_arguments
 from pyrglm.models.folding import r_folds
-from pyrglm.models.frozen import FittedModel
 from pyrglm.models.groups.data import GroupData
 from pyrglm.models.groups.path_fit import PathFit
 from pyrglm.models.tables import Summary, cv_summary, heading
@@ -35,7 +35,7 @@ _NAMES = {
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class PathCv(FittedModel, Generic[Fit]):
+class PathCv(FormulaResult, Generic[Fit]):
     """A cross-validated path. It is immutable."""
 
     fit: Fit
@@ -122,7 +122,7 @@ class PathCv(FittedModel, Generic[Fit]):
 
     def _summary(self) -> Summary:
         fit, at = self.fit, list(self.index)
-        lines = heading(f"cv_{fit.call}", fit._family, fit.classnames)
+        lines = heading(f"cv_{fit.call}", fit._family, fit.classnames) + self.formula_heading
         columns = {
             "Lambda": self.lambdas,
             "Index": np.arange(len(self.lambdas)),

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pyrglm.arrays import Floats, Ints
+from pyrglm.formulas.fitting import FormulaResult
 from pyrglm.inputs.frames import Names, require_same_index
 from pyrglm.inputs.matrices import as_new_matrix
 from pyrglm.inputs.options import choice, flag, suggests_arguments
@@ -16,7 +17,6 @@ from pyrglm.inputs.vectors import as_vector
 from pyrglm.models.coefficient_tables import coefficient_tables
 from pyrglm.models.coefficients import Coefficients
 from pyrglm.models.family_rules import NAMED
-from pyrglm.models.frozen import FittedModel
 from pyrglm.models.groups.data import GroupData, read_data
 from pyrglm.models.groups.labels import Grouping
 from pyrglm.models.groups.path import GroupPath
@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class PathFit(FittedModel, ABC):
+class PathFit(FormulaResult, ABC):
     """A path of L solutions for p variables. It is immutable, and holds no x or y."""
 
     lambdas: Floats
@@ -220,7 +220,8 @@ class PathFit(FittedModel, ABC):
         is_cut = self.stop_reason == "not converged"
         notes = ["The path ends before a lambda that did not converge."] * is_cut
         rows = [str(k) for k in range(len(self.lambdas))]
-        return Summary(heading(self.call, self._family, self.classnames), rows, columns, notes)
+        lines = heading(self.call, self._family, self.classnames) + self.formula_heading
+        return Summary(lines, rows, columns, notes)
 
     def _take(self, at: Ints) -> Coefficients:
         a0, columns, values = self._solutions

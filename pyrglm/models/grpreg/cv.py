@@ -6,6 +6,8 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
+from pyrglm.formulas.conventions import fixed_intercept, terms_as
+from pyrglm.formulas.fitting import takes_formula
 from pyrglm.inputs.options import choice, reject_unknown
 from pyrglm.models.grpreg.cv_result import CvGrpregFit
 from pyrglm.models.grpreg.fit import gbridge, grpreg, grpsurv
@@ -23,9 +25,10 @@ _DEFAULTS = {
 }
 
 
+@takes_formula(fixed_intercept, terms_as("group"))
 def cv_grpreg(
     x: Any,
-    y: Any,
+    y: Any = None,
     group: ArrayLike | None = None,
     penalty: str = "grLasso",
     family: str = "gaussian",
@@ -87,9 +90,10 @@ def cv_grpreg(
     return validate(_request(function, "cv_grpreg", given), given, False)
 
 
+@takes_formula(fixed_intercept, terms_as("group"))
 def cv_grpsurv(
     x: Any,
-    y: Any,
+    y: Any = None,
     group: ArrayLike | None = None,
     penalty: str = "grLasso",
     *,

@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pyrglm.arrays import Floats, Ints
+from pyrglm.formulas.fitting import FormulaResult
 from pyrglm.inputs.options import choice, suggests_arguments
-from pyrglm.models.frozen import FittedModel, FrozenArrays
+from pyrglm.models.frozen import FrozenArrays
 from pyrglm.models.grpreg import printing
 from pyrglm.models.grpreg.prediction import describe
 from pyrglm.models.grpreg.result import GrpregFit, GrpsurvFit
@@ -71,7 +72,7 @@ class CvGrpregSummary(FrozenArrays):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class CvGrpregFit(FittedModel):
+class CvGrpregFit(FormulaResult):
     """A cross-validated path, at the L lambdas that every fold reached. It is immutable.
 
     Attributes

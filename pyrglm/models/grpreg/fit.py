@@ -5,6 +5,8 @@ from typing import Any, cast
 
 from numpy.typing import ArrayLike
 
+from pyrglm.formulas.conventions import fixed_intercept, terms_as
+from pyrglm.formulas.fitting import takes_formula
 from pyrglm.models.grpreg.outcome import fit_request
 from pyrglm.models.grpreg.request import read_request
 from pyrglm.models.grpreg.result import GrpregFit, GrpsurvFit
@@ -12,9 +14,10 @@ from pyrglm.models.grpreg.result import GrpregFit, GrpsurvFit
 Multipliers = ArrayLike | Mapping[Any, float] | None
 
 
+@takes_formula(fixed_intercept, terms_as("group"))
 def grpreg(
     x: Any,
-    y: Any,
+    y: Any = None,
     group: ArrayLike | None = None,
     penalty: str = "grLasso",
     family: str = "gaussian",
@@ -59,6 +62,7 @@ def grpreg(
     ----------
     x : array, sparse matrix, data frame or SplineExpansion, shape (n, p)
         Sparse x is never made dense. The result of `expand_spline` gives an additive model.
+        Or a formula, with a frame as `data=` in place of y; each term is then a group.
     y : array, series or data frame, shape (n,) or (n, r)
         For binomial: two classes, of which the second in sorted order is modelled. With r
         columns, each group enters for all the responses at once.
@@ -118,9 +122,10 @@ def grpreg(
     return fit_request(read_request("grpreg", locals()))
 
 
+@takes_formula(fixed_intercept, terms_as("group"))
 def grpsurv(
     x: Any,
-    y: Any,
+    y: Any = None,
     group: ArrayLike | None = None,
     penalty: str = "grLasso",
     gamma: float | None = None,
@@ -176,9 +181,10 @@ def grpsurv(
     return cast(GrpsurvFit, fit_request(read_request("grpsurv", locals())))
 
 
+@takes_formula(fixed_intercept, terms_as("group"))
 def gbridge(
     x: Any,
-    y: Any,
+    y: Any = None,
     group: ArrayLike | None = None,
     family: str = "gaussian",
     nlambda: int = 100,

@@ -29,7 +29,7 @@ def heading(fit: "GrpregFit") -> list[str]:
     if fit.classnames is not None:
         other, modelled = fit.classnames.tolist()
         lines.append(f"Modelled class: {modelled} (against {other})")
-    return lines
+    return lines + fit.formula_heading
 
 
 def path_summary(fit: "GrpregFit") -> Summary:

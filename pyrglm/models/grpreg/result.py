@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pyrglm.arrays import Floats, Ints
+from pyrglm.formulas.fitting import FormulaResult
 from pyrglm.inputs.options import flag, suggests_arguments
 from pyrglm.models.coefficients import Coefficients
-from pyrglm.models.frozen import FittedModel
 from pyrglm.models.grpreg import criteria, prediction, printing
 from pyrglm.models.grpreg.cox import relative_risk
 from pyrglm.models.grpreg.settings import Rows, Settings, StopReason, is_group_zero
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class GrpregFit(FittedModel):
+class GrpregFit(FormulaResult):
     """A path of L group-penalised fits to n rows and p columns. It is immutable.
 
     With r responses, the regression has n r rows, of which each row of x gives r adjacent ones.

@@ -6,6 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pyrglm.arrays import Ints
+from pyrglm.formulas.conventions import fixed_intercept, successes_first, terms_as
+from pyrglm.formulas.fitting import takes_formula
 from pyrglm.models.family_rules import NAMED
 from pyrglm.models.groups.path_cv import held_out_loss, read_folds, shared_cv_fields
 from pyrglm.models.groups.run import cross_validate_path, fit_path
@@ -15,10 +17,11 @@ from pyrglm.selection.folds import FoldRule
 from pyrglm.selection.r_random import RRandom
 
 
+@takes_formula(fixed_intercept, successes_first, terms_as("index"))
 def sgl(
     x: Any,
-    y: Any,
-    index: Any,
+    y: Any = None,
+    index: Any = None,
     type: str = "linear",
     maxit: int = 1000,
     thresh: float = 0.001,
@@ -54,6 +57,7 @@ def sgl(
     Parameters
     ----------
     x : array, sparse matrix or data frame, shape (n, p)
+        Or a formula, with a frame as `data=` in place of y; each term is then a group.
     y : array of shape (n,), or Surv
         Numbers; two classes, of which the second is modelled; or `surv(time, status)`.
     index : labels of shape (p,)
@@ -109,10 +113,11 @@ def _deal(shuffled: Ints, count: int) -> Ints:
 _FOLDS = FoldRule("nfold", 2, _deal)
 
 
+@takes_formula(fixed_intercept, successes_first, terms_as("index"))
 def cv_sgl(
     x: Any,
-    y: Any,
-    index: Any,
+    y: Any = None,
+    index: Any = None,
     type: str = "linear",
     maxit: int = 1000,
     thresh: float = 0.001,

@@ -6,6 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pyrglm.arrays import Ints
+from pyrglm.formulas.conventions import intercept_column, successes_first, terms_as
+from pyrglm.formulas.fitting import takes_formula
 from pyrglm.models.groups.path_cv import held_out_loss, read_folds, shared_cv_fields
 from pyrglm.models.groups.run import cross_validate_path, fit_path
 from pyrglm.models.stand_gl.model import StandGlModel
@@ -14,10 +16,11 @@ from pyrglm.selection.folds import FoldRule
 from pyrglm.selection.r_random import RRandom
 
 
+@takes_formula(intercept_column, successes_first, terms_as("index"))
 def stand_gl(
     y: Any,
-    x: Any,
-    index: Any,
+    x: Any = None,
+    index: Any = None,
     family: str = "linear",
     alpha: float = 0.95,
     maxit: int = 1000,
@@ -51,7 +54,8 @@ def stand_gl(
     Parameters
     ----------
     y : array, shape (n,)
-        Numbers; or two classes, of which the second is modelled.
+        Numbers; or two classes, of which the second is modelled. Or a formula, with a frame as
+        `data=` in place of x; each term is then a group, and the intercept an unpenalised one.
     x : array, sparse matrix or data frame, shape (n, p)
     index : labels of shape (p,)
         Each column's group, in any order. A dict or a Series may give them by column name.
@@ -109,10 +113,11 @@ def _deal(shuffled: Ints, count: int) -> Ints:
 _FOLDS = FoldRule("nfold", 2, _deal)
 
 
+@takes_formula(intercept_column, successes_first, terms_as("index"))
 def cv_stand_gl(
     y: Any,
-    x: Any,
-    index: Any,
+    x: Any = None,
+    index: Any = None,
     family: str = "linear",
     alpha: float = 0.95,
     maxit: int = 1000,

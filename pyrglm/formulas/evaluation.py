@@ -1,0 +1,155 @@
+"""The value of an expression on the rows of a frame."""
+
+import inspect
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import cache, partial
+from typing import Any
+
+import numpy as np
+
+from pyrglm.formulas.functions import FUNCTIONS, OPERATORS, PREFIXES, bind_columns
+from pyrglm.formulas.syntax import Call, Chain, Constant, Name, Node, Prefixed
+from pyrglm.formulas.transforms import TRANSFORMS
+from pyrglm.formulas.values import (
+    Factor,
+    Value,
+    as_factor,
+    logical,
+    missing_rows,
+    read_column,
+    text,
+)
+from pyrglm.inputs.frames import is_pandas
+from pyrglm.inputs.options import did_you_mean
+from pyrglm.inputs.tables import as_frame
+
+_CONSTANTS: dict[str, Value] = {
+    **dict.fromkeys(("TRUE", "T", "True"), logical(np.ones(1, bool))),
+    **dict.fromkeys(("FALSE", "F", "False"), logical(np.zeros(1, bool))),
+    "pi": np.array([np.pi]),
+    "Inf": np.array([np.inf]),
+    "NA": np.array([np.nan]),
+}
+
+
+class Scope:
+    """A frame, and what its expressions have learnt, by their text.
+
+    Without `memory` these are the first rows, which are learnt from. Errors call them `name`.
+    """
+
+    def __init__(self, data: Any, name: str, memory: Mapping[str, Any] | None = None) -> None:
+        if is_pandas(data) and data.ndim == 1:
+            data = data.to_frame().T.infer_objects()  # one row of a frame
+        self.frame, self.name = as_frame(data, name), name
+        self.labels = {str(label): label for label in self.frame.columns}
+        self.memory = dict(memory or {})
+        self._is_new = memory is not None
+        self._values: dict[Node, Value] = {}
+
+    def column(self, node: Node) -> Value:
+        """The value of an expression that must have one for each row."""
+        if node not in self._values:
+            with self.explaining(node), np.errstate(all="ignore"):  # NaN is reported by row
+                value = self._values[node] = self._evaluate(node)
+            if (count := len(missing_rows(value))) != len(self.frame):
+                raise ValueError(
+                    f"{node} has {count} values, but {self.name} has {len(self.frame)} rows."
+                )
+        return self._values[node]
+
+    def is_constant(self, name: str) -> bool:
+        """A column of the first rows hides a constant such as T, whatever new rows have."""
+        if self._is_new:
+            return f"constant {name}" in self.memory
+        return name in _CONSTANTS and name not in self.labels
+
+    @contextmanager
+    def explaining(self, node: Node) -> Iterator[None]:
+        """Say which expression an error is about."""
+        try:
+            yield
+        except (TypeError, ValueError) as error:
+            kind = TypeError if isinstance(error, TypeError) else ValueError
+            raise kind(f"Cannot take {node} from {self.name}: {error}") from None
+
+    def _evaluate(self, node: Node) -> Value:
+        match node:
+            case Name(name):
+                return self._look_up(name)
+            case Constant(value):
+                return text(value) if isinstance(value, str) else np.array([value])
+            case Prefixed(operator, operand):
+                return PREFIXES[operator](self._evaluate(operand))
+            case Chain(first, steps):
+                result = self._evaluate(first)
+                for operator, operand in steps:
+                    result = OPERATORS[operator](result, self._evaluate(operand))
+                return result
+        return self._call(node)
+
+    def _look_up(self, name: str) -> Value:
+        if self.is_constant(name):
+            self.memory[f"constant {name}"] = True
+            return _CONSTANTS[name]
+        if name not in self.labels:
+            raise ValueError(f"there is no column {name!r}.{did_you_mean(name, self.labels)}")
+        value, key = read_column(self.frame[self.labels[name]], name), str(Name(name))
+        if not self._is_new and isinstance(value, Factor) and value.kind in ("factor", "ordered"):
+            self.memory[key] = value.levels, value.kind
+        elif key in self.memory:
+            return as_factor(value).conformed(*self.memory[key])
+        return value
+
+    def _call(self, call: Call) -> Value:
+        name, values = function_name(call), [self._evaluate(item) for item in call.arguments]
+        if name == "cbind":
+            return bind_columns(values, bound_names(call))
+        if name in TRANSFORMS:
+            function, given = TRANSFORMS[name], [partial(self._learn, str(call))]
+        elif name in FUNCTIONS:
+            function, given = FUNCTIONS[name], []
+        else:
+            hint = did_you_mean(name.rpartition(".")[2], filter(None, FUNCTIONS | TRANSFORMS))
+            raise ValueError(f"formulas have no function {name}().{hint}")
+        return call_with(function, call, values, *given)
+
+    def _learn(self, key: str, find: Callable[[], Any]) -> Any:
+        if key not in self.memory:
+            self.memory[key] = find()
+        return self.memory[key]
+
+
+def function_name(node: Node) -> str:
+    """Of a call, without any package before it; and "" for anything else."""
+    return node.function.rpartition("::")[2] if isinstance(node, Call) else ""
+
+
+def bound_names(call: Call) -> list[str]:
+    """The name that R's `cbind` gives each argument."""
+    pairs = zip(call.keywords, call.arguments, strict=True)
+    return [key or (item.name if isinstance(item, Name) else "") for key, item in pairs]
+
+
+def call_with(function: Callable[..., Any], call: Call, values: list[Any], *first: Any) -> Any:
+    """As in R, the name of an argument may be cut short."""
+    signature, pairs = _signature(function), list(zip(call.keywords, values, strict=True))
+    known = list(signature.parameters)[len(first) :]
+    named = {}
+    for keyword, value in pairs:
+        if keyword:
+            typed = keyword.lower().replace(".", "_")
+            found = [typed] if typed in known else [key for key in known if key.startswith(typed)]
+            if len(found) != 1:
+                raise TypeError(f"the argument {keyword!r} of {call.function}() is not supported.")
+            named[found[0]] = value
+    positional = [*first, *(value for keyword, value in pairs if not keyword)]
+    try:
+        signature.bind(*positional, **named)
+    except TypeError as error:
+        raise TypeError(f"the call of {call.function}() has an error: {error}.") from None
+    return function(*positional, **named)
+
+
+_signature = cache(inspect.signature)

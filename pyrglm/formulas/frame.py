@@ -1,0 +1,12 @@
+"""The data frame that `model_matrix` returns. Importing this imports pandas."""
+
+import pandas as pd
+
+from pyrglm.formulas.terms import Terms
+
+
+class ModelMatrix(pd.DataFrame):
+    """A DataFrame that also has `terms`. What is made from it is a plain DataFrame."""
+
+    _metadata = ["terms"]  # noqa: RUF012
+    terms: Terms

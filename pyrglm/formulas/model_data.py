@@ -1,0 +1,96 @@
+"""What a model takes from a frame through its formula: x, y, the offset and the strata."""
+
+from typing import Any
+
+import numpy as np
+
+from pyrglm.formulas.columns import build, labelled
+from pyrglm.formulas.evaluation import Scope, bound_names, call_with, function_name
+from pyrglm.formulas.rows import SURVIVAL, lacking, parts_of, read_variables, usable, variable_nodes
+from pyrglm.formulas.syntax import Call, Name, Node, parse
+from pyrglm.formulas.terms import Terms
+from pyrglm.formulas.values import Columns, Factor, as_factor, as_numbers
+from pyrglm.inputs.labels import spelt
+from pyrglm.inputs.options import did_you_mean
+from pyrglm.inputs.survival import surv
+
+
+def predictors(terms: Terms, scope: Scope) -> Any:
+    for node in variable_nodes(terms, scope):
+        usable(scope, node)
+    matrix = build(terms, read_variables(terms, scope), len(scope.frame), None)
+    return labelled(terms, matrix, scope.frame.index)
+
+
+def offset(terms: Terms, scope: Scope) -> Any:
+    """The sum of the offset terms, or None."""
+    return sum(usable(scope, parse(label)) for label in terms.offsets) if terms.offsets else None
+
+
+def response(terms: Terms, scope: Scope) -> Any:
+    import pandas as pd
+
+    node, index = parse(terms.response or ""), scope.frame.index
+    if isinstance(node, Call) and function_name(node) in SURVIVAL:
+        values = [usable(scope, part) for part in node.arguments]
+        with scope.explaining(node):
+            numbers = [pd.Series(as_numbers(value), index) for value in values]
+            return surv(*call_with(_times, node, numbers), strata=strata(terms, scope))
+    if terms.strata:
+        raise ValueError(f"{terms.strata[0]} needs a survival response: Surv(time, event) ~ ...")
+    if not isinstance(value := usable(scope, node), Columns):
+        return _series(scope, node)
+    names = list(value.names)
+    if isinstance(node, Call) and len(node.arguments) == len(names):
+        pairs = zip(bound_names(node), node.arguments, strict=True)
+        names = [name or str(argument) for name, argument in pairs]
+    return pd.DataFrame(value.values, index, names)
+
+
+def new_strata(terms: Terms, scope: Scope) -> Any:
+    """Rows that do not say their strata get a curve in each, as in R."""
+    return None if lacking(scope, map(parse, terms.strata)) else strata(terms, scope)
+
+
+def strata(terms: Terms, scope: Scope) -> Any:
+    """One variable's own labels, or labels such as "sex=1, centre=B" for several."""
+    import pandas as pd
+
+    nodes = [part for label in terms.strata for part in parts_of(parse(label))]
+    factors = [as_factor(usable(scope, node)) for node in nodes]
+    if len(nodes) < 2:
+        return _series(scope, nodes[0]) if nodes else None
+    cells, codes = np.unique([factor.codes for factor in factors], axis=1, return_inverse=True)
+    parts = [
+        [f"{node}={spelt(factor.levels[code])}" for code in used]
+        for node, factor, used in zip(nodes, factors, cells, strict=True)
+    ]
+    labels = pd.Index([", ".join(cell) for cell in zip(*parts, strict=True)])
+    return pd.Series(pd.Categorical.from_codes(codes.ravel(), labels), scope.frame.index)
+
+
+def named_column(scope: Scope, argument: str, name: str) -> Any:
+    if name not in scope.labels:
+        raise ValueError(
+            f"{argument} is {name!r}, which is not a column of {scope.name}."
+            f"{did_you_mean(name, scope.labels)}"
+        )
+    return scope.frame[scope.labels[name]]
+
+
+def _times(time: Any, time2: Any = None, event: Any = None) -> tuple[Any, Any, Any]:
+    return time, time2, event
+
+
+def _series(scope: Scope, node: Node) -> Any:
+    """Labels stay as they were given."""
+    import pandas as pd
+
+    if isinstance(node, Name):
+        return scope.frame[scope.labels[node.name]]
+    values: Any = scope.column(node)
+    if isinstance(values, Factor) and values.kind == "logical":
+        values = values.codes > 0
+    elif isinstance(values, Factor):
+        values = pd.Categorical.from_codes(values.codes, pd.Index(values.levels))
+    return pd.Series(values, scope.frame.index)
