@@ -82,7 +82,7 @@ def _read_formula(
 
 
 def _with_terms(result: Any, terms: Terms) -> Any:
-    """Complete a fresh result, and the fits inside it."""
+    """Complete a fresh result. The fits inside it share the one object, so a frame is read once."""
     if isinstance(result, FormulaResult):
         object.__setattr__(result, "terms", terms)
         for value in vars(result).values():
@@ -171,6 +171,11 @@ class FormulaResult(FittedModel):
 
     terms: Terms | None = field(default=None, kw_only=True)
     compare_with_r = reads_frames(FittedModel.compare_with_r)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.terms is not None:
+            _with_terms(self, self.terms)
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)

@@ -379,7 +379,6 @@ def from_path(
         path.stop_reason,
         settings,
         refit_of=refit_of,
-        terms=None if refit_of is None else refit_of.terms,
     )
 
 
