@@ -1,0 +1,167 @@
+"""x as sparse PCA sees it: centred and scaled rows, or a Gram matrix."""
+
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from pyrglm.arrays import Floats, Matrix
+from pyrglm.inputs.frames import Names, column_names
+from pyrglm.inputs.matrices import as_matrix, as_new_matrix
+from pyrglm.inputs.values import require_finite_matrix
+from pyrglm.models.centred import CentredColumns
+from pyrglm.pca import spectrum
+from pyrglm.pca.spectrum import Spectrum
+from pyrglm.warn import warn
+
+Shift = Floats | Literal[False]
+
+_WIDEST_SPARSE_GRAM = 500
+_BLOCK = 1 << 18  # the values in a dense block of sparse x
+_ASYMMETRY = 1e-6  # of sqrt(x_ii x_jj); single precision leaves less
+
+
+class Rows:
+    """X: x less `center`, over `scale`. Dense x is copied, and sparse x stays as it is."""
+
+    def __init__(self, x: Matrix, names: Names | None, center: bool, scale: bool) -> None:
+        self.n, self.p = x.shape
+        self.names, self.x = names, x
+        self._columns: CentredColumns | None = None
+        if isinstance(x, np.ndarray):
+            # Taking off the first row leaves a constant column exactly 0, and a large mean small.
+            self._dense = x - x[0] if center else x.copy(order="K")
+            means = np.full(self.n, 1 / self.n) @ self._dense
+            if center:
+                self._dense -= means
+                means += x[0]
+            squares = np.einsum("ij,ij->j", self._dense, self._dense)
+        else:
+            self._columns = CentredColumns(x, np.full(self.n, 1 / self.n), center)
+            means = self._columns.centres
+            squares = self.n * self._columns.sd**2 * self._columns.varies
+            squares = squares if center else x.power(2).sum(axis=0)
+        self._varies = squares > 0
+        self._divisors = np.ones(self.p)
+        self.trace = float(squares.sum())
+        if scale and self.trace < np.inf:
+            self._divisors[self._varies] = np.sqrt(squares[self._varies] / (self.n - 1))
+            self.trace = (self.n - 1.0) * np.count_nonzero(self._varies)
+            if self._columns is None:
+                self._dense /= self._divisors
+        self.center: Shift = means if center else False
+        self.scale: Shift = self._divisors if scale else False
+
+    def times(self, b: Floats) -> Floats:
+        if self._columns is None:
+            return self._dense @ b
+        return self._columns.times(b * (self._varies / self._divisors)[:, None])
+
+    def transposed_times(self, scores: Floats) -> Floats:
+        if self._columns is None:
+            return (scores.T @ self._dense).T
+        return self._columns.transposed_times(scores, self._varies) / self._divisors[:, None]
+
+    def gram_times(self, b: Floats) -> Floats:
+        return self.transposed_times(self.times(b))
+
+    def dense(self) -> Floats:
+        if isinstance(self.x, np.ndarray):
+            return self._dense
+        return (self.x.toarray() - self.center) * (self._varies / self._divisors)
+
+    def spectrum(self, k: int, in_full: bool = False) -> Spectrum:
+        """Unless it is wanted `in_full`, large sparse x gives only its leading eigenpairs."""
+        n, p = self.n, self.p
+        # With k near the shorter side, the loadings or the scores are as large as a dense x.
+        if self._columns is None or 2 * k >= min(n, p) or (in_full and p > n):
+            return spectrum.of_rows(self.dense(), k)
+        if not in_full and p > min(n, _WIDEST_SPARSE_GRAM):
+            return spectrum.of_products(self.gram_times, self.trace, p, k)
+        blocks = np.array_split(np.eye(p), min(p, 1 + n * p // _BLOCK), axis=1)
+        return spectrum.of_gram(np.hstack([self.gram_times(block) for block in blocks]), k)
+
+
+def read_rows(x: Any, center: bool, scale: bool, drop_missing: bool) -> Rows:
+    names, matrix = column_names(x), as_matrix(x)
+    return _checked_rows(matrix, names, center, scale, drop_missing)
+
+
+def reread_rows(
+    x: Any, names: Names | None, p: int, center: Shift, scale: Shift, drop_missing: bool
+) -> Rows:
+    """The data of a fit once more, with its columns in any order."""
+    matrix = as_new_matrix(x, "x", names, p, finite=False)
+    return _checked_rows(matrix, names, center is not False, scale is not False, drop_missing)
+
+
+def _checked_rows(
+    x: Matrix, names: Names | None, center: bool, scale: bool, drop_missing: bool
+) -> Rows:
+    if x.shape[0] < 2:
+        raise ValueError(f"x needs at least 2 rows without missing values, but has {x.shape[0]}.")
+    with np.errstate(invalid="ignore", over="ignore"):
+        rows = Rows(x, names, center, scale)
+    if rows.trace == 0:
+        raise ValueError("x has no variance to explain: every column is constant.")
+    if rows.trace < np.inf:
+        return rows
+    if drop_missing and (missing := _missing_rows(x, names)).any():
+        warn(
+            f"Dropped {missing.sum()} of the {len(missing)} rows of x for missing values; the "
+            f"first is row {missing.argmax()}."
+        )
+        return _checked_rows(x[np.flatnonzero(~missing)], names, center, scale, False)
+    require_finite_matrix(x, "x", names)
+    raise ValueError("x has values so large that their squares overflow; rescale it.")
+
+
+def _missing_rows(x: Matrix, names: Names | None) -> np.ndarray:
+    """An infinite value is an error, found while the rows still have the user's positions."""
+    filled = x.copy()
+    values = filled if isinstance(filled, np.ndarray) else filled.data
+    values[np.isnan(values)] = 0
+    require_finite_matrix(filled, "x", names)
+    return np.isnan(x @ np.zeros(x.shape[1]) if filled is not values else x.max(axis=1))
+
+
+class Gram(NamedTuple):
+    """A symmetric matrix with no negative eigenvalue."""
+
+    matrix: Floats
+    names: Names | None
+    values: Floats  # descending
+    vectors: Floats
+
+    @property
+    def trace(self) -> float:
+        return float(self.matrix.trace())
+
+    def gram_times(self, b: Floats) -> Floats:
+        return self.matrix @ b
+
+
+def read_gram(x: Any) -> Gram:
+    names, given = column_names(x), as_matrix(x)
+    matrix = given if isinstance(given, np.ndarray) else given.toarray()
+    if len(matrix) != matrix.shape[1]:
+        raise ValueError(f"With type='Gram', x must be square, but its shape is {matrix.shape}.")
+    require_finite_matrix(matrix, "x", names)
+    roots = np.sqrt(np.abs(matrix.diagonal()))
+    if (uneven := np.abs(matrix - matrix.T) > _ASYMMETRY * np.outer(roots, roots)).any():
+        i, j = np.argwhere(uneven)[0]
+        raise ValueError(
+            f"With type='Gram', x must be symmetric, but x[{i}, {j}] is {matrix[i, j]:g} and "
+            f"x[{j}, {i}] is {matrix[j, i]:g}."
+        )
+    matrix = (matrix + matrix.T) / 2
+    values, vectors = np.linalg.eigh(matrix)
+    if values[-1] <= 0:
+        raise ValueError("x has no variance to explain: it has no positive eigenvalue.")
+    if values[0] < -_ASYMMETRY * values[-1]:
+        warn(
+            f"x is not a Gram matrix: its eigenvalues go down to {values[0]:.3g}. The negative "
+            "ones are taken as 0."
+        )
+    if values[0] < 0:
+        matrix = (vectors * np.maximum(values, 0.0)) @ vectors.T
+    return Gram(matrix, names, values[::-1], vectors[:, ::-1])
