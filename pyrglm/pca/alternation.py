@@ -8,7 +8,7 @@ import numpy as np
 from pyrglm.arrays import Floats
 from pyrglm.pca.pace import Goal, momentum
 from pyrglm.pca.regressions import Counted, Penalised, Ridge
-from pyrglm.pca.spectrum import polar
+from pyrglm.pca.spectrum import line_lengths, polar
 
 Regression = Ridge | Penalised | Counted
 
@@ -24,7 +24,7 @@ class Rounds(NamedTuple):
 
 def unit_columns(b: Floats) -> Floats:
     """A column of zeros stays."""
-    lengths = np.sqrt(np.einsum("ij,ij->j", b, b))
+    lengths = line_lengths(b.T)
     return b / np.where(lengths > 0, lengths, 1.0)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from pyrglm.arrays import Floats
 from pyrglm.pca.losses import Huber, Loss, Squares
 from pyrglm.pca.pace import FINISHED, Goal, momentum, r_stops
-from pyrglm.pca.spectrum import Spectrum, polar, shrunken_start, spanned_start
+from pyrglm.pca.spectrum import Spectrum, line_lengths, polar, shrunken_start, spanned_start
 from pyrglm.pca.sweeps import sweep
 
 
@@ -31,7 +31,8 @@ def descend(spectrum: Spectrum, alpha: float, beta: float, goal: Goal) -> Soluti
         loss = Squares(spectrum, b)
         value = max(0.0, loss.move(b)) + beta * float(np.vdot(b, b)) / 2
         explained = spectrum.values[: b.shape[1]] * np.linalg.norm(b, axis=0)
-        return Solution(b, spectrum.start, explained, [value], True)
+        steps = min(1 + goal.as_r, goal.most_steps)  # R takes two to see that it gains nothing
+        return Solution(b, spectrum.start, explained, [value] * steps, True)
     b = spanned_start(spectrum)
     if spectrum.lines is None or (goal.as_r and not b.any(axis=0).all()):
         return _steps(Squares(spectrum, b), b, alpha, beta, goal, [])
@@ -52,10 +53,8 @@ def descend_robustly(
         return bool(np.abs(x - (x @ b) @ a.T).max() > gamma)
 
     start = spectrum.start
-    # No residual exceeds its row's length by much, so with short rows S stays 0 all the way.
-    if np.einsum("ij,ij->i", x, x).max() ** 0.5 < gamma or not (
-        goal.as_r or has_outliers(start, start)
-    ):
+    # With short rows S stays 0 all the way. For a fixed point, 0 at both ends is enough.
+    if line_lengths(x).max() < gamma or not (goal.as_r or has_outliers(start, start)):
         plain = descend(spectrum, alpha, beta, goal)
         if not has_outliers(plain.b, plain.a):
             return plain
@@ -89,16 +88,14 @@ def _steps(
     step, age, moved, finished = np.zeros(b.shape), 0, 0.0, False
     while not finished and len(objective) < goal.most_steps:
         share = 0.0 if goal.as_r else momentum(age, moved)
-        ahead, last_a = b + share * step, loss.a
+        ahead = b + share * step
         new = soft(ahead + loss.pull(share), alpha) / (1 + beta)
         value = loss.move(new) + alpha * np.abs(new).sum() + beta * np.vdot(new, new) / 2
         step, pull, b = new - b, new - ahead, new
         if goal.as_r:
             finished = r_stops(objective[-1] if objective else math.inf, value, goal.tol)
         else:
-            finished = np.abs(pull).max() * (1 + beta) <= goal.tol
-            if finished and isinstance(loss, Huber):  # S lags, so A must have settled too
-                finished = np.abs((loss.a - last_a) @ b.T @ b).max() <= 100 * goal.tol
+            finished = max(np.abs(pull).max() * (1 + beta), loss.lag) <= goal.tol
             age, moved = age + 1 if np.vdot(step, pull) > 0 else 0, np.vdot(step, step) ** 0.5
         objective.append(float(value))
     return Solution(b, loss.a, loss.singular_values, objective, bool(finished))

@@ -47,10 +47,20 @@ def empty_support(
     """The solution for y = 0."""
     p, r = lines.shape
     return Support(
-        *(lines, lengths, empty_factor(capacity, 0.0), np.zeros(capacity, np.int64)),
-        *np.zeros((3, capacity)),
-        *(np.zeros(1, np.int64), np.zeros(r), np.zeros(r), np.zeros(1), np.zeros(p)),
-        *(ridge, threshold),
+        lines=lines,
+        lengths=lengths,
+        factor=empty_factor(capacity, 0.0),
+        members=np.zeros(capacity, np.int64),
+        signs=np.zeros(capacity),
+        coefficients=np.zeros(capacity),
+        direction=np.zeros(capacity),
+        size=np.zeros(1, np.int64),
+        residual=np.zeros(r),
+        velocity=np.zeros(r),
+        travelled=np.zeros(1),
+        wakes=np.zeros(p),
+        ridge=ridge,
+        threshold=threshold,
     )
 
 

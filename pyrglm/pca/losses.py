@@ -11,6 +11,7 @@ from pyrglm.pca.spectrum import Spectrum, polar
 class Loss(Protocol):
     a: Floats
     singular_values: Floats  # of the matrix whose polar factor is `a`
+    lag: float  # how far the last pull may be from the one at the best A and S
 
     def pull(self, share: float) -> Floats:
         """Update A at the point carried on by `share` of its last step; minus the gradient in B."""
@@ -21,6 +22,8 @@ class Loss(Protocol):
 
 class Squares:
     """Half the squared error of the reconstruction."""
+
+    lag = 0.0
 
     def __init__(self, spectrum: Spectrum, b: Floats) -> None:
         self._spectrum = spectrum
@@ -48,6 +51,7 @@ class Huber:
         self._scores = self._scores_before = x @ b
         self.a = self._a_before = b
         self.singular_values = np.zeros(b.shape[1])
+        self.lag, self._has_moved = np.inf, False
         self._residual = x - self._scores @ b.T
         self._clipped = self._residual.copy()  # S starts at 0
 
@@ -57,12 +61,15 @@ class Huber:
             scores = scores + share * (scores - self._scores_before)
             a = a + share * (a - self._a_before)
             self._clip(scores, a)
-        self._a_before = self.a
-        self.a, self.singular_values = polar(a @ (scores.T @ scores) + self._clipped.T @ scores)
+        self._a_before, squares = self.a, scores.T @ scores
+        self.a, self.singular_values = polar(a @ squares + self._clipped.T @ scores)
+        if self._has_moved:
+            self.lag = np.abs((self.a - a) @ squares).max()
         return self._x.T @ (scores @ (a.T @ self.a) + self._clipped @ self.a - scores)
 
     def move(self, b: Floats) -> float:
         self._scores_before, self._scores = self._scores, self._x @ b
+        self._has_moved = True
         self._clip(self._scores, self.a)
         clipped, residual = self._clipped.ravel(), self._residual.ravel()
         inside = clipped @ clipped

@@ -2,36 +2,41 @@
 
 import math
 
-from pyrglm.arrays import Floats
-from pyrglm.compiled.jit import inner
+from pyrglm.arrays import Floats, Ints
+from pyrglm.compiled.jit import inlined, inner
 from pyrglm.compiled.lanes import get, put
-from pyrglm.compiled.vectors import add_scaled, clear, dot
+from pyrglm.compiled.vectors import clear, dot
+from pyrglm.designs.lines import add_lines
 
 _MOST_SWEEPS = 30
-_LAST_SWEEP = 1e-8  # a sweep squares the cosines, so one that meets none above this is the last
 
 
 @inner
-def orthonormalise(rows: Floats, turn: Floats, work: Floats, squares: Floats) -> None:
-    """Overwrite `rows` with the nearest orthonormal rows.
+def orthonormalise(
+    rows: Floats, turn: Floats, work: Floats, spare: Floats, counting: Ints, accuracy: float
+) -> None:
+    """Overwrite the k `rows` with the nearest orthonormal rows. `counting` is 0 to k - 1.
 
     `turn` is any orthogonal matrix, and is left as the one that made the rows orthogonal.
     """
     k = len(rows)
     for i in range(k):
         clear(work[i])
-        for j in range(k):
-            add_scaled(work[i], turn[i, j], rows[j])
+        add_lines(rows, counting, turn[i], 0, work[i])
     for _ in range(_MOST_SWEEPS):
-        if _sweep(work, turn, squares) < _LAST_SWEEP:
+        if _sweep(work, turn, spare) ** 2 < accuracy:  # a sweep squares the cosines
             break
     for i in range(k):
-        clear(rows[i])
-    for i in range(k):
-        length = math.sqrt(dot(work[i], work[i]))
-        if length > 0:
-            for j in range(k):
-                add_scaled(rows[j], turn[i, j] / length, work[i])
+        row = work[i]
+        length = math.sqrt(dot(row, row))
+        inverse = 1 / length if length > 0 else 0.0
+        for t in range(len(row)):
+            put(row, t, get(row, t) * inverse)
+    for j in range(k):
+        for i in range(k):
+            spare[i] = turn[i, j]
+        clear(rows[j])
+        add_lines(work, counting, spare, 0, rows[j])
 
 
 @inner
@@ -55,7 +60,7 @@ def _sweep(work: Floats, turn: Floats, squares: Floats) -> float:
     return worst
 
 
-@inner
+@inlined
 def _rotate(first: Floats, second: Floats, cosine: float, sine: float) -> None:
     for t in range(len(first)):
         one, other = get(first, t), get(second, t)

@@ -70,6 +70,10 @@ def spanned_start(spectrum: Spectrum) -> Floats:
     return spectrum.start * (spectrum.values[: spectrum.start.shape[1]] > _ROUNDING)
 
 
+def line_lengths(lines: Floats) -> Floats:
+    return np.sqrt(np.einsum("ij,ij->i", lines, lines))
+
+
 def polar(matrix: Floats) -> tuple[Floats, Floats]:
     """The nearest matrix with orthonormal columns, and the singular values."""
     left, values, right = np.linalg.svd(matrix, full_matrices=False)

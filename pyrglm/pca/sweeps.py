@@ -9,15 +9,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pyrglm.arrays import Floats
+from pyrglm.arrays import Floats, Ints
 from pyrglm.compiled.jit import inner, kernel
 from pyrglm.compiled.lanes import get, put
 from pyrglm.compiled.vectors import add_scaled, dot
 from pyrglm.pca.pace import EMPTIED, FINISHED, RUNNING, Goal, momentum, r_stops
 from pyrglm.pca.rotation import orthonormalise
+from pyrglm.pca.spectrum import line_lengths
 
 _WORK_PER_CALL = 2e9  # Ctrl-C is heard between calls
 _LONGEST_CALL = 4096
+_LOOK_AHEAD = 32  # steps, for which the list of variables that may wake is made
 _AGE, _MOVED, _VALUE = range(3)
 
 
@@ -35,7 +37,11 @@ class _Walk(NamedTuple):
     work: Floats
     turn: Floats  # (k, k)
     travelled: Floats  # (k,): by each row of the residual
-    sizes: Floats
+    strides: Floats  # (k,): the last addition to that
+    horizons: Floats  # (k,): the distances up to which `near` holds
+    sizes: Floats  # (k,): the l1 norms of b
+    counting: Ints
+    near: Ints  # the variables with a loading that may wake
     carried: Floats  # from one call to the next
     alpha: float
     beta: float
@@ -52,29 +58,49 @@ def sweep(
     (p, r), k = lines.shape, b.shape[1]
     scores = b.T @ lines
     walk = _Walk(
-        *(lines, np.sqrt(np.einsum("ij,ij->i", lines, lines)), np.sqrt(values)),
-        *(b.copy(), b.copy(), np.zeros((p, k)), scores, scores.copy()),
-        *np.zeros((3, k, r)),
-        *(np.eye(k), np.zeros(k), np.zeros(k), np.array([0.0, 0.0, math.inf])),
-        *(alpha, beta, float(values.sum())),
+        lines=lines,
+        lengths=line_lengths(lines),
+        roots=np.sqrt(values),
+        b=b.copy(),
+        before=b.copy(),
+        wakes=np.zeros((p, k)),
+        scores=scores,
+        scores_before=scores.copy(),
+        target=np.zeros((k, r)),
+        residual=np.zeros((k, r)),
+        work=np.zeros((k, r)),
+        turn=np.zeros((k, k)),
+        travelled=np.zeros(k),
+        strides=np.zeros(k),
+        horizons=np.zeros(k),
+        sizes=np.zeros(k),
+        counting=np.arange(k),
+        near=np.empty(p, np.int64),
+        carried=np.array([0.0, 0.0, math.inf]),
+        alpha=alpha,
+        beta=beta,
+        trace=float(values.sum()),
     )
     objective: list[float] = []
     length, status = min(_LONGEST_CALL, 1 + int(_WORK_PER_CALL / (p * r * k))), RUNNING
     while status == RUNNING and len(objective) < goal.most_steps:
+        walk.turn[:] = np.eye(k)  # afresh, since rounding wears its orthogonality away
         record = np.empty(min(length, goal.most_steps - len(objective)))
         steps, status = _advance(walk, goal.as_r, goal.tol, record)
         objective += record[:steps].tolist()
-        walk.turn[:] = np.eye(k)  # rounding wears its orthogonality away
     return walk.b, walk.before, objective, status
 
 
 @kernel
 def _advance(walk: _Walk, as_r: bool, tol: float, record: Floats) -> tuple[int, int]:
-    carried = walk.carried
+    carried, near = walk.carried, 0
     for step in range(len(record)):
         share = 0.0 if as_r else momentum(int(carried[_AGE]), carried[_MOVED])
-        _aim(walk, share)
-        value, largest, moved, downhill = _update(walk, share)
+        # R's steps are exact. Others need A only to a small part of their length.
+        outran = _aim(walk, share, 1e-16 + (not as_r) * 1e-3 * carried[_MOVED])
+        if outran or step % _LOOK_AHEAD == 0:
+            near = _list_near(walk)
+        value, largest, moved, downhill = _update(walk, walk.near[:near], share)
         previous, record[step] = carried[_VALUE], value
         carried[_AGE] = carried[_AGE] + 1 if downhill > 0 else 0.0
         carried[_MOVED], carried[_VALUE] = moved, value
@@ -87,15 +113,19 @@ def _advance(walk: _Walk, as_r: bool, tol: float, record: Floats) -> tuple[int, 
 
 
 @inner
-def _aim(walk: _Walk, share: float) -> None:
-    """Find A and the residual at B carried on by `share` of its last step. Clears the scores."""
+def _aim(walk: _Walk, share: float, accuracy: float) -> bool:
+    """Find A and the residual at B carried on by `share` of its last step, and clear the scores.
+
+    Returns whether the residual has passed a horizon.
+    """
     k, r = walk.scores.shape
     for j in range(k):
         scores, ahead, target = walk.scores[j], walk.scores_before[j], walk.target[j]
         for t in range(r):
             put(ahead, t, get(scores, t) + share * (get(scores, t) - get(ahead, t)))
             put(target, t, get(ahead, t) * get(walk.roots, t))
-    orthonormalise(walk.target, walk.turn, walk.work, walk.sizes)
+    orthonormalise(walk.target, walk.turn, walk.work, walk.sizes, walk.counting, accuracy)
+    outran = False
     for j in range(k):
         scores, ahead, target = walk.scores[j], walk.scores_before[j], walk.target[j]
         residual, change = walk.residual[j], 0.0
@@ -106,17 +136,32 @@ def _aim(walk: _Walk, share: float) -> None:
             put(residual, t, left)
             put(ahead, t, get(scores, t))
             put(scores, t, 0.0)
-        walk.travelled[j] += math.sqrt(change)
-        walk.sizes[j] = 0.0
+        walk.strides[j], walk.sizes[j] = math.sqrt(change), 0.0
+        walk.travelled[j] += walk.strides[j]
+        outran |= walk.travelled[j] > walk.horizons[j]
+    return outran
 
 
 @inner
-def _update(walk: _Walk, share: float) -> tuple[float, float, float, float]:
+def _list_near(walk: _Walk) -> int:
+    horizons, count = walk.horizons, 0
+    for j in range(len(horizons)):
+        horizons[j] = walk.travelled[j] + _LOOK_AHEAD * walk.strides[j]
+    for i in range(len(walk.near)):
+        wakes, is_near = walk.wakes[i], False
+        for j in range(len(horizons)):
+            is_near |= get(wakes, j) <= get(horizons, j)
+        put(walk.near, count, i)
+        count += is_near
+    return count
+
+
+@inner
+def _update(walk: _Walk, near: Ints, share: float) -> tuple[float, float, float, float]:
     """Returns the objective, the largest pull, the step's length, and its product with the pull."""
-    p, k = walk.b.shape
-    alpha, shrink = walk.alpha, 1 / (1 + walk.beta)
+    k, alpha, shrink = len(walk.sizes), walk.alpha, 1 / (1 + walk.beta)
     squares = largest = moved = downhill = 0.0
-    for i in range(p):
+    for i in near:
         wakes = walk.wakes[i]
         for j in range(k):
             if get(wakes, j) > get(walk.travelled, j):

@@ -31,7 +31,8 @@ def spca_step(
     d = np.linalg.norm(z, 2)
     z, b = z / d, cp.Variable(a.shape)  # so the whole objective is over d^2
     if gamma is None:
-        loss = cp.sum_squares(z - z @ b @ a.T) / 2
+        short = np.linalg.qr(z, mode="r")  # the same loss from fewer rows
+        loss = cp.sum_squares(short - short @ b @ a.T) / 2
     else:
         outliers = cp.Variable(z.shape)
         loss = cp.sum_squares(z - z @ b @ a.T - outliers) / 2 + gamma / d * cp.sum(cp.abs(outliers))

@@ -16,7 +16,7 @@ from pyrglm.warn import warn
 Shift = Floats | Literal[False]
 
 _WIDEST_SPARSE_GRAM = 500
-_BLOCK = 1 << 18  # the values in a dense block of sparse x
+_BLOCK = 1 << 16  # the values in a dense block of sparse x
 _ASYMMETRY = 1e-6  # of sqrt(x_ii x_jj); single precision leaves less
 
 
@@ -102,7 +102,9 @@ def _checked_rows(
     with np.errstate(invalid="ignore", over="ignore"):
         rows = Rows(x, names, center, scale)
     if rows.trace == 0:
-        raise ValueError("x has no variance to explain: every column is constant.")
+        raise ValueError(
+            "x has no variance to explain: its columns are constant, or too small to square."
+        )
     if rows.trace < np.inf:
         return rows
     if drop_missing and (missing := _missing_rows(x, names)).any():
@@ -121,7 +123,7 @@ def _missing_rows(x: Matrix, names: Names | None) -> np.ndarray:
     values = filled if isinstance(filled, np.ndarray) else filled.data
     values[np.isnan(values)] = 0
     require_finite_matrix(filled, "x", names)
-    return np.isnan(x @ np.zeros(x.shape[1]) if filled is not values else x.max(axis=1))
+    return np.isnan(x.max(axis=1) if isinstance(x, np.ndarray) else x @ np.zeros(x.shape[1]))
 
 
 class Gram(NamedTuple):

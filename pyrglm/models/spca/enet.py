@@ -14,7 +14,7 @@ from pyrglm.models.spca.enet_result import EnetSpcaFit
 from pyrglm.models.spca.settings import read_stopping
 from pyrglm.pca.alternation import Regression, alternate, unit_columns
 from pyrglm.pca.regressions import Counted, Penalised, Ridge
-from pyrglm.pca.spectrum import Spectrum, of_eigenpairs
+from pyrglm.pca.spectrum import Spectrum, line_lengths, of_eigenpairs
 from pyrglm.threads import blas_threads
 
 _MOST_COUNTED_ROUNDS = 10_000  # counts need not have a fixed point
@@ -142,7 +142,7 @@ def _read_para(para: Any, k: int, sparse: str) -> Floats:
 def _regressions(
     spectrum: Spectrum, lines: Floats, para: Floats, sparse: str, ridge: float
 ) -> list[Regression]:
-    lengths = np.sqrt(np.einsum("ij,ij->i", lines, lines))
+    lengths = line_lengths(lines)
 
     def regression(value: float) -> Regression:
         if sparse == "varnum" and value < np.count_nonzero(lengths > 1e-14):

@@ -73,7 +73,7 @@ def spca(
     """
     stopping = read_stopping(solver, max_iter, tol, kkt_tol, "tol")
     alpha = number(alpha, "alpha", 0)
-    request = read_request("spca", x, k, beta, center, scale, stopping)
+    request = read_request("spca", x, k, beta, center, scale, stopping, alpha > 0)
     with threads_for(request.rows):
         return announced(request, solve(request, request.rows.spectrum(request.k), alpha))
 
@@ -123,7 +123,7 @@ def rspca(
     """
     stopping = read_stopping(solver, max_iter, tol, kkt_tol, "tol")
     alpha, o, q = number(alpha, "alpha", 0), whole_number(o, "o"), whole_number(q, "q")
-    request = read_request("rspca", x, k, beta, center, scale, stopping)
+    request = read_request("rspca", x, k, beta, center, scale, stopping, alpha > 0)
     rows, k = request.rows, request.k
     with threads_for(rows):
         powers = _R_POWER_ITERATIONS if stopping.solver == "r" else q
@@ -175,7 +175,7 @@ def robspca(
     alpha, gamma = number(alpha, "alpha", 0), number(gamma, "gamma", 0)
     if not gamma:
         raise ValueError("gamma must be positive: at 0 every cell is an outlier.")
-    request = read_request("robspca", x, k, beta, center, scale, stopping)
+    request = read_request("robspca", x, k, beta, center, scale, stopping, alpha > 0)
     with threads_for(request.rows):
         spectrum = of_rows(request.rows.dense(), request.k)
         return announced(request, solve(request, spectrum, alpha, gamma))

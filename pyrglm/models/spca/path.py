@@ -182,7 +182,7 @@ def spca_path(
     if not (ratio := number(alpha_min_ratio, "alpha_min_ratio", 0, 1)):
         raise ValueError("alpha_min_ratio must be positive.")
     given = None if alpha is None else -np.sort(-as_penalties(alpha, "alpha"))
-    request = read_request("spca", x, k, beta, center, scale, stopping)
+    request = read_request("spca", x, k, beta, center, scale, stopping, True)
     with threads_for(request.rows):
         spectrum = request.rows.spectrum(request.k)
         grid = _largest_alpha(spectrum) * np.geomspace(1, ratio, count) if given is None else given

@@ -14,6 +14,9 @@ from pyrglm.models.spca.settings import Stopping, read_k
 from pyrglm.pca.descent import descend, descend_robustly, soft
 from pyrglm.pca.spectrum import Spectrum
 from pyrglm.threads import blas_threads
+from pyrglm.warn import warn
+
+_MANY_COMPONENTS = 100
 
 
 class Request(NamedTuple):
@@ -25,12 +28,23 @@ class Request(NamedTuple):
 
 
 def read_request(
-    function: str, x: Any, k: Any, beta: Any, center: Any, scale: Any, stopping: Stopping
+    function: str,
+    x: Any,
+    k: Any,
+    beta: Any,
+    center: Any,
+    scale: Any,
+    stopping: Stopping,
+    is_penalised: bool,
 ) -> Request:
     rows = read_rows(x, flag(center, "center"), flag(scale, "scale"), drop_missing=True)
-    return Request(
-        function, rows, read_k(k, min(rows.n, rows.p)), number(beta, "beta", 0), stopping
-    )
+    count = read_k(k, min(rows.n, rows.p))
+    if k is None and count > _MANY_COMPONENTS and is_penalised and stopping.solver == "exact":
+        warn(
+            f"k defaults to {count} here, and so many sparse components take from minutes to "
+            "hours to converge. Give the k that you need."
+        )
+    return Request(function, rows, count, number(beta, "beta", 0), stopping)
 
 
 def threads_for(rows: Rows) -> AbstractContextManager[None]:
