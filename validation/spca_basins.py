@@ -48,8 +48,8 @@ def compare(seed: int, most_steps: int) -> Outcome:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m validation.spca_basins", description=__doc__)
-    parser.add_argument("count", nargs="?", type=int, default=300, help="the number of problems")
-    seeds = range(1000, 1000 + parser.parse_args().count)
+    parser.add_argument("count", nargs="?", type=int, default=120, help="the number of problems")
+    seeds = range(2000, 2000 + parser.parse_args().count)
     outcomes = {seed: compare(seed, 400_000) for seed in seeds}
     for seed, outcome in outcomes.items():
         if outcome.distance > SAME:

@@ -9,7 +9,7 @@ RUNNING, FINISHED, EMPTIED = range(3)
 
 # The objective has many local minima, and R's small steps stop at the first on their way. Momentum
 # is held to what would coast this far, so it hurries along the same way and does not cut corners.
-_REACH = 2e-3
+_REACH = 1e-3
 
 
 class Goal(NamedTuple):

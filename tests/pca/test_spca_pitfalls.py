@@ -13,6 +13,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 
 import pyrglm
+from pyrglm.saving.archive import load
 from tests.pca.spca_examples import FITTERS, counts
 
 X = counts()
@@ -150,6 +151,14 @@ def test_results_are_immutable_and_survive_copies_and_threads(fitter):
             with pytest.raises(ValueError, match="read-only"):
                 array[0] = 1
     assert "PC2" in fit._repr_html_()
+
+
+def test_saved_results_come_back(fitter, tmp_path):
+    for result in (fitter(FRAME), pyrglm.spca_path(FRAME, 2, nalpha=3)):
+        result.save(tmp_path / "fit")
+        loaded = load(tmp_path / "fit")
+        assert str(loaded) == str(result)
+        assert loaded.verify(FRAME).equals(result.verify(FRAME))
 
 
 def test_the_loadings_plot_shows_names_as_typed_and_leaves_zeros_blank():

@@ -58,6 +58,11 @@ _ELASTICNET = (
     ("wide", {"k": 2, "para": [60, 40], "lambda_": 1}, False),
     ("30 stocks", {"k": 2, "para": [8, 4], "use_corr": True, **_COUNTS}, False),
 )
+_COMPARED = (
+    ("rspca", "tall", {"k": 2, "alpha": 0.05, "o": 3, "seed": 1, "scale": True}),
+    ("robspca", "outliers", {"k": 2, "alpha": 0.06, "gamma": 3}),
+    ("enet_spca", "tall", {"k": 2, "para": [60, 60]}),
+)
 _STEP_ARGUMENTS = ("alpha", "beta", "center", "scale", "gamma", "type", "use_corr", "lambda_")
 
 
@@ -71,6 +76,16 @@ def cases() -> Iterator[Case]:
     for data, options, converges in _ELASTICNET:
         name = f"enet_spca, {data}, {options}"
         yield case(f"sparse PCA: {name}", _enet, _DATA[data], options=options, converges=converges)
+    for function, data, options in _COMPARED:
+        name, given = f"sparse PCA: compare_with_r, {function}", {"options": options}
+        yield case(name, _compared, _DATA[data], function=function, **given)
+
+
+def _compared(x: np.ndarray, function: str, options: dict[str, Any]) -> Iterator[Gap]:
+    table = getattr(pyrglm, function)(x, **options).compare_with_r(x).table
+    yield Gap(Tolerance.COEFFICIENTS_R, "loadings", table.coefficient_gap["converged R"])
+    yield Gap(Tolerance.VERIFY, "R's accuracy", table.kkt["converged R"])
+    yield same("the lower objective", table.lower.tolist(), ["pyrglm", "equal"])
 
 
 def _arguments() -> Iterator[Gap]:

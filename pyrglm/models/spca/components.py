@@ -11,7 +11,7 @@ from pyrglm.inputs.columns import names_or_default
 from pyrglm.inputs.frames import Names
 from pyrglm.inputs.matrices import as_new_matrix
 from pyrglm.inputs.options import suggests_arguments, whole_number
-from pyrglm.models.frozen import FrozenArrays
+from pyrglm.models.frozen import FittedModel
 from pyrglm.models.spca.data import Shift
 from pyrglm.models.tables import Summary
 
@@ -40,7 +40,7 @@ def adjusted_variances(loadings: Floats, covariance: Floats) -> Floats:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Components(FrozenArrays, ABC):
+class Components(FittedModel, ABC):
     """k sparse components of p variables."""
 
     call: str

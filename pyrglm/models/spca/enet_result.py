@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from pyrglm.arrays import Floats
-from pyrglm.inputs.frames import column_names
 from pyrglm.models.spca.components import Components
 from pyrglm.models.spca.data import Gram, Rows, read_gram, reread_rows
 from pyrglm.models.spca.verify import report, violation
@@ -68,15 +67,17 @@ class EnetSpcaFit(Components):
         x : array, data frame or sparse matrix
             The data or the Gram matrix of the fit.
         """
+        kkt, objective = self._check(self._reread(x))
+        return report(kkt=kkt, objective=objective)
+
+    def _reread(self, x: Any) -> Rows | Gram:
         names, p = self.feature_names, len(self.loadings)
         if self.type == "predictor":
-            kkt, objective = self._check(reread_rows(x, names, p, self.center, self.scale, False))
-            return report(kkt=kkt, objective=objective)
+            return reread_rows(x, names, p, self.center, self.scale, drop_missing=False)
         gram = read_gram(x)
-        if len(gram.matrix) != p or (names is not None and column_names(x) not in (None, names)):
+        if len(gram.matrix) != p or (names is not None and gram.names not in (None, names)):
             raise ValueError(f"x must have the fit's {p} variables, in the same order.")
-        kkt, objective = self._check(gram)
-        return report(kkt=kkt, objective=objective)
+        return gram
 
     def _check(self, data: Rows | Gram) -> tuple[float, float]:
         a, b = self.transform, self.loadings * self.norms
