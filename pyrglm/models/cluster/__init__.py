@@ -1,0 +1,1 @@
+"""The cluster lassos: lassos and group lassos on clusters of correlated columns."""
