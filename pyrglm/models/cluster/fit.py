@@ -99,11 +99,12 @@ def cluster_lasso(
     >>> rng = np.random.default_rng(0)
     >>> x = rng.normal(size=(100, 3)).repeat(2, axis=1) + 0.2 * rng.normal(size=(100, 6))
     >>> y = 2 * x[:, 0] + rng.normal(size=100)
-    >>> fit = pyrglm.cluster_lasso(x, y, "crl", lambda_=0.3)
+    >>> clusters = pyrglm.cluster_features(x, tau=0.5)
+    >>> fit = pyrglm.cluster_lasso(x, y, "crl", clusters=clusters, lambda_=0.3)
     >>> fit.clusters
     array([0, 0, 1, 1, 2, 2])
     >>> fit.coef().round(1).tolist()
-    [0.0, 0.8, 0.8, 0.0, 0.0, 0.0, 0.0]
+    [-0.3, 0.8, 0.9, 0.0, 0.0, 0.0, 0.0]
     """
     model = ClusterModel("cluster_lasso", dict(locals()))
     return make_fit(model, fit_path(model, model.run))

@@ -90,10 +90,10 @@ class Problem:
         x, shares, (_, _, order, bounds) = self.data.x, self.centred.weights, self.grouping
         sums, centres = csc_array((factor[order] ** 2, order, bounds)), self.centred.center
         if isinstance(x, np.ndarray):
-            tiles = centred_rows(x, centres)
-            return np.sum(
-                [shares[rows] @ np.square(tile**2 @ sums) for rows, tile in tiles], axis=0
-            )
+            moments = np.zeros(len(bounds) - 1)
+            for rows, tile in centred_rows(x, centres):
+                moments += shares[rows] @ np.asarray(tile**2 @ sums) ** 2
+            return moments
         # A row's squared length is that of a row of zeros, plus what its stored entries add.
         entries, centres = self._less_origin(x).copy(), centres - self._origin()
         entries.data *= entries.data - 2 * centres.repeat(np.diff(entries.indptr))
