@@ -96,7 +96,9 @@ class _Skeleton:
         if operator == "^":
             match operand:
                 case Constant(float(power)) if power >= 1 and power.is_integer():
-                    return left and f"{left} ^ {int(min(power, len(self.positions)))}"
+                    # One step at a time: formulaic's own ^ lists every tuple of terms.
+                    steps = int(min(power, len(self.positions))) - 1
+                    return left and f"({left} : " * steps + left + ")" * steps
             raise ValueError(
                 f"In a formula, ^ crosses terms up to a whole order, which {operand} is not. For "
                 "arithmetic, use I()."

@@ -40,8 +40,10 @@ class Scope:
     """
 
     def __init__(self, data: Any, name: str, memory: Mapping[str, Any] | None = None) -> None:
-        if is_pandas(data) and data.ndim == 1:
-            data = data.to_frame().T.infer_objects()  # one row of a frame
+        if is_pandas(data) and data.ndim == 1 and data.index.inferred_type == "string":
+            data = data.to_dict()  # one row of a frame
+        if isinstance(data, Mapping) and all(map(_is_single, data.values())):
+            data = {label: [value] for label, value in data.items()}
         self.frame, self.name = as_frame(data, name), name
         self.labels = {str(label): label for label in self.frame.columns}
         self.memory = dict(memory or {})
@@ -111,7 +113,8 @@ class Scope:
         elif name in FUNCTIONS:
             function, given = FUNCTIONS[name], []
         else:
-            hint = did_you_mean(name.rpartition(".")[2], filter(None, FUNCTIONS | TRANSFORMS))
+            meant = "factor" if name == "C" else name.rpartition(".")[2]  # as in Python's formulas
+            hint = did_you_mean(meant, filter(None, FUNCTIONS | TRANSFORMS))
             raise ValueError(f"formulas have no function {name}().{hint}")
         return call_with(function, call, values, *given)
 
@@ -119,6 +122,10 @@ class Scope:
         if key not in self.memory:
             self.memory[key] = find()
         return self.memory[key]
+
+
+def _is_single(value: Any) -> bool:
+    return isinstance(value, str) or not np.iterable(value)
 
 
 def function_name(node: Node) -> str:

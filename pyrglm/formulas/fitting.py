@@ -71,6 +71,8 @@ def _read_formula(
         raise ValueError(f"A model needs a response and a predictor, as in 'y ~ a', not {text!r}.")
     if terms.offsets and arguments.get("offset") is not None:
         raise TypeError(f"offset cannot be given, since the formula has {terms.offsets[0]}.")
+    if isinstance(column := arguments.get("offset"), str):
+        raise TypeError(f"To use a column as the offset, add offset({column}) to the formula.")
     for convention in conventions:
         terms = convention(terms, arguments)
     arguments["y"] = model_data.response(terms, scope)

@@ -84,9 +84,12 @@ def _log(x: Value, base: Value | None = None) -> Floats:
 
 
 def _round(x: Value, digits: Any = 0) -> Floats:
-    """Python rounds the decimal that a number really is, as R does; NumPy does not."""
-    places = whole_number(single(digits, "digits"), "digits", -308, 308)
-    return np.array([round(number, places) for number in as_numbers(x).tolist()])
+    """As in R, the nearer of the two neighbours as they are stored, or else the even one."""
+    values, unit = as_numbers(x), 10.0 ** whole_number(single(digits, "digits"), "digits", -15, 15)
+    steps = np.floor(values * unit)
+    below, above = steps / unit, np.ceil(values * unit) / unit
+    lean = (values - below) - (above - values)
+    return np.where((lean < 0) | ((lean == 0) & (steps % 2 == 0)), below, above)
 
 
 def _as_numeric(x: Value) -> Floats:

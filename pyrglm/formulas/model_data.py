@@ -32,10 +32,15 @@ def response(terms: Terms, scope: Scope) -> Any:
 
     node, index = parse(terms.response or ""), scope.frame.index
     if isinstance(node, Call) and function_name(node) in SURVIVAL:
-        values = [usable(scope, part) for part in node.arguments]
         with scope.explaining(node):
-            numbers = [pd.Series(as_numbers(value), index) for value in values]
-            return surv(*call_with(_times, node, numbers), strata=strata(terms, scope))
+            parts = call_with(_times, node, list(node.arguments))
+        values = [None if part is None else usable(scope, part) for part in parts]
+        groups = strata(terms, scope)
+        with scope.explaining(node):
+            times = (
+                None if each is None else pd.Series(as_numbers(each), index) for each in values
+            )
+            return surv(*times, strata=groups)
     if terms.strata:
         raise ValueError(f"{terms.strata[0]} needs a survival response: Surv(time, event) ~ ...")
     if not isinstance(value := usable(scope, node), Columns):

@@ -34,11 +34,12 @@ def as_frame(data: Any, name: str) -> Any:
 def _from_polars(column: Any) -> Any:
     import pandas as pd
 
-    if column.dtype.is_integer() and not column.null_count():
+    kind = column.dtype.base_type().__name__
+    if (column.dtype.is_integer() or kind == "Boolean") and not column.null_count():
         return column.to_numpy()
     if column.dtype.is_numeric():
         return frame_numbers(column, column.name)
-    if column.dtype.base_type().__name__ == "Enum":
+    if kind == "Enum":
         return pd.Categorical(column.to_list(), column.dtype.categories.to_list())
     return pd.Series(column.to_list(), dtype=object)
 

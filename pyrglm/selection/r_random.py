@@ -48,7 +48,6 @@ class RRandom:
     array([-1.1521,  0.1958])
     """
 
-    @suggests_arguments
     def __init__(self, seed: int | None = None, sample_kind: str = "Rejection") -> None:
         if seed is not None:
             seed = whole_number(seed, "seed", 1 - 2**31, 2**31 - 1)

@@ -34,7 +34,9 @@ def weighted_positions(stream: Stream, weights: Floats, size: int, replace: bool
         return positions
     items = np.arange(n)
     _sort_falling(p, items)
-    stream.lend(_search, p.cumsum() if replace else p, items, replace, positions)
+    if replace:
+        return items[p.cumsum()[:-1].searchsorted(stream.uniforms(size))]
+    stream.lend(_take_by_weight, p, items, positions)
     return positions
 
 
@@ -79,20 +81,17 @@ def _swap(p: Floats, items: Ints, i: int, j: int) -> None:
 
 
 @kernel
-def _search(state: Ints, p: Floats, items: Ints, replace: bool, positions: Ints) -> None:
-    """Inversion, from the likeliest item on. With replacement, `p` holds the running sums."""
-    last, left = len(p) - 1, 1.0
+def _take_by_weight(state: Ints, p: Floats, items: Ints, positions: Ints) -> None:
+    """Inversion, from the likeliest item on. Those that it passes move up into the gap."""
+    left = 1.0
     for t in range(len(positions)):
-        target, k, reached = left * next_uniform(state), 0, p[0]
-        while k < last and reached < target:
-            k += 1
-            reached = p[k] if replace else reached + p[k]
-        positions[t] = items[k]
-        if not replace:
-            left -= p[k]
-            for j in range(k, last):
-                p[j], items[j] = p[j + 1], items[j + 1]
-            last -= 1
+        target, chance, item = left * next_uniform(state), p[t], items[t]
+        reached, k = chance, t + 1
+        while reached < target and k < len(p):
+            chance, p[k], item, items[k] = p[k], chance, items[k], item
+            reached, k = reached + chance, k + 1
+        positions[t] = item
+        left -= chance
 
 
 @kernel

@@ -95,9 +95,12 @@ def test_the_frame_may_come_in_any_form_or_place(data):
         glmnet(formula=f"factor(ill) ~ {RIGHT}", data=polars, family="binomial"),
         glmnet(x=f"ill == 'Yes' ~ {RIGHT}", data=data.to_dict("list"), family="binomial"),
     ):
-        for new in (polars[:1], data.iloc[0], model_matrix(fit.terms, data[:1])):
+        row = data.iloc[0]
+        for new in (polars[:1], row, row.to_dict(), model_matrix(fit.terms, data[:1])):
             same(fit.predict(new, s=0.05), expected.predict(columns(data)[:1], s=0.05))
     assert glmnet("ill ~ a", polars, "binomial").classnames.tolist() == ["no", "Yes"]
+    fit = glmnet("y ~ log(c)", data)
+    same(fit.predict(data.c), fit.predict(data))
 
 
 def test_offsets_follow_the_rows(data):
@@ -210,6 +213,8 @@ def test_a_factor_of_many_levels_is_never_dense():
         (lambda d: glmnet("y ~ a", d, alpah=1), "Did you mean 'alpha'"),
         (lambda d: glmnet("y ~ a", d, weights="ww"), "weights is 'ww', which is not a column"),
         (lambda d: glmnet("y ~ a + offset(c)", d, offset=d.c), "offset cannot be given"),
+        (lambda d: glmnet("y ~ a", d, offset="c"), r"add offset\(c\) to the formula"),
+        (lambda d: glmnet("Surv(time, type='left') ~ a", d), "'type' of Surv.* is not supported"),
         (lambda d: glmnet("y ~ a + strata(b)", d), "needs a survival response"),
         (lambda d: glmnet("Surv(time, status) ~ a", d), "needs family='cox'"),
         (

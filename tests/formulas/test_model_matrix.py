@@ -180,6 +180,7 @@ def test_new_rows_that_do_not_fit(data, change, message):
         ("yy ~ .", "no column 'yy'. Did you mean 'y'"),
         ("y ~ . - flga", "no column 'flga'. Did you mean 'flag'"),
         ("y ~ np.log(b)", r"no function np.log\(\). Did you mean 'log'"),
+        ("y ~ C(g)", "Did you mean 'factor'"),
         ("y ~ print(a)", r"no function print\(\)"),
         ("y ~ 2 * a", r"write I\(2\)"),
         ("y ~ a > 0", r"write I\(a > 0\)"),
@@ -208,7 +209,8 @@ def test_other_bad_arguments(data):
         model_matrix("y ~ .", data.assign(when=pd.Timestamp(0)))
 
 
-def test_a_long_formula():
+def test_long_formulas():
+    assert model_matrix("~ .^99", np.eye(2, 9)).shape == (2, 2**9)
     frame = pd.DataFrame(np.eye(2, 1200)).add_prefix("x")
     assert list(model_matrix("~ 0 + " + " + ".join(frame), frame)) == list(frame)
 
