@@ -1,0 +1,146 @@
+"""The public `cv_glasso`."""
+
+import math
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from pyrglm.arrays import Matrix
+from pyrglm.graph.tasks import LONG_FROM
+from pyrglm.inputs.frames import column_names, require_same_index
+from pyrglm.inputs.matrices import as_matrix
+from pyrglm.inputs.options import choice, flag, number, suggests_arguments
+from pyrglm.inputs.values import require_finite_matrix
+from pyrglm.inputs.vectors import as_penalties
+from pyrglm.models.glasso.cv_result import CvGlassoFit
+from pyrglm.models.glasso.moments import Moments, moments_of
+from pyrglm.models.glasso.request import Penalty, read_zero
+from pyrglm.models.glasso.run import Model, read_crew, read_progress
+from pyrglm.models.glasso.study import ScoredPath, Study
+from pyrglm.selection.curves import Score, make_curve
+from pyrglm.selection.folds import Fold, FoldRule, fold_labels, make_folds
+from pyrglm.selection.r_random import RRandom
+
+_THREADED_FROM = 30  # variables
+
+
+@suggests_arguments
+def cv_glasso(
+    x: Any,
+    rholist: ArrayLike | None = None,
+    criterion: str = "likelihood",
+    *,
+    nrho: int = 20,
+    rho_min_ratio: float | None = None,
+    gamma: float = 0.5,
+    nfolds: Any = 5,
+    foldid: Any = None,
+    seed: int | RRandom | None = None,
+    stratify: Any = None,
+    standardize: bool = True,
+    penalize_diagonal: bool = True,
+    zero: Any = None,
+    kkt_tol: float = 1e-6,
+    progress: bool | None = None,
+    n_jobs: int | None = None,
+) -> CvGlassoFit:
+    """Fit `glasso` to the covariance of data, and choose its penalty.
+
+    The covariance divides by n. The choice minimises the mean over held-out rows of minus the
+    normal log-likelihood, or with E edges the extended BIC of Foygel and Drton (2010):
+
+        -2 * log-likelihood + E * log(n) + 4 * gamma * E * log(p)
+
+    Parameters
+    ----------
+    x : array, sparse matrix or data frame, shape (n, p)
+    rholist : array of shape (k,), optional
+        The numbers to choose from. They come back in ascending order.
+    criterion : {"likelihood", "ebic"}
+        The first predicts best. The second gives sparser graphs, and needs no folds.
+    nrho, rho_min_ratio
+        By default there are `nrho` log-spaced values, from the least that gives no edge down to
+        `rho_min_ratio` times that: 0.01 if n > p, and otherwise 0.05.
+    gamma : float
+        At 0, the extended BIC is the BIC.
+    nfolds, foldid, seed
+        As in `cv_glmnet`: a count or a scikit-learn splitter; labels by row; R's `set.seed`.
+    stratify : labels of shape (n,), optional
+        The folds that are drawn spread each label evenly.
+    standardize : bool
+        Whether rho applies to the correlations, so that units do not matter. The fit is on the
+        scale of x either way: its penalty is then the vector of rho times the variances.
+    penalize_diagonal, zero, kkt_tol
+        As in `glasso`.
+    progress : bool, optional
+        Whether to show a bar. By default, in interactive work that takes over two seconds.
+    n_jobs : int, optional
+        Threads for the fits. By default, the process's cores.
+
+    Examples
+    --------
+    >>> x = np.random.default_rng(0).normal(size=(500, 4)).cumsum(axis=1)
+    >>> pyrglm.cv_glasso(x, seed=1).edges().head(3)[["source", "target"]]
+      source target
+    0     V3     V4
+    1     V1     V2
+    2     V2     V3
+    """
+    columns, matrix = column_names(x), as_matrix(x)
+    require_finite_matrix(matrix, "x", columns)
+    require_same_index(x=x, foldid=foldid, stratify=stratify)
+    (n, p), criterion = matrix.shape, choice(criterion, "criterion", ("likelihood", "ebic"))
+    edge_cost = math.log(n) + 4 * number(gamma, "gamma", 0) * math.log(p)
+    folds = [] if criterion == "ebic" else _read_folds(matrix, nfolds, foldid, seed, stratify)
+    study = Study(
+        matrix,
+        _checked_moments(matrix),
+        Model(columns, False, number(kkt_tol, "kkt_tol", 0)),
+        Penalty(0.0, read_zero(zero, columns, p), flag(penalize_diagonal, "penalize_diagonal")),
+        flag(standardize, "standardize"),
+    )
+    rhos = study.grid(nrho, rho_min_ratio) if rholist is None else as_penalties(rholist, "rholist")
+    rhos, crew = np.sort(rhos)[::-1], read_crew(n_jobs, study.whole.covariance, _THREADED_FROM)
+    with read_progress(progress, "cv_glasso", len(rhos) * (1 + len(folds))) as bar:
+        # The fits on all the rows are a task each, so that the threads finish together.
+        follow = partial(study.follow, crew=crew.member(), bar=bar)
+        tasks = [partial(follow, fold, rhos) for fold in folds]
+        tasks += [partial(follow, None, rho) for rho in rhos[::-1, None]]
+        paths = crew.run(tasks, p >= LONG_FROM)
+    held_out, singles = paths[: len(folds)], paths[len(folds) :][::-1]
+    whole = ScoredPath(*map(np.concatenate, zip(*singles, strict=True)))
+    kkt = np.max([path.kkt for path in (whole, *held_out)], axis=0)
+    study.model.warn_if_short(kkt.max(), rhos[kkt.argmax()])
+
+    ebic = 2 * n * whole.losses + edge_cost * whole.edges
+    cvm = cvsd = labels = None
+    best = within = int(ebic.argmin())
+    if folds:
+        sizes = [len(fold.test) for fold in folds]
+        scores = [Score(m, m, path.losses, None) for m, path in zip(sizes, held_out, strict=True)]
+        curve = make_curve(scores, False)
+        (best, within), cvm, cvsd = curve.choose(), curve.mean[::-1], curve.standard_error[::-1]
+        if np.bincount(np.concatenate([fold.test for fold in folds])).max() == 1:
+            labels = fold_labels(folds, n)
+    fits = {k: study.fit(rhos[k], crew) for k in {best, within}}
+    index = len(rhos) - 1 - best, len(rhos) - 1 - within
+    curves = rhos[::-1], cvm, cvsd, ebic[::-1], whole.edges[::-1]
+    return CvGlassoFit(fits[best], fits[within], criterion, index, *curves, labels)
+
+
+def _read_folds(x: Matrix, nfolds: Any, foldid: Any, seed: Any, stratify: Any) -> list[Fold]:
+    if not np.iterable(stratify) and stratify:
+        raise ValueError("There is no response to stratify by; give stratify a label for each row.")
+    return make_folds(x, np.zeros(x.shape[0]), nfolds, foldid, seed, stratify, FoldRule(fewest=2))
+
+
+def _checked_moments(x: Matrix) -> Moments:
+    with np.errstate(over="ignore", invalid="ignore"):
+        moments = moments_of(x)
+    if not np.isfinite(moments.covariance).all():
+        raise ValueError("x has values so large that their squares overflow; rescale it.")
+    if not moments.covariance.diagonal().any():
+        raise ValueError("No column of x varies, so there is no covariance to estimate.")
+    return moments
