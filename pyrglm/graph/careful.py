@@ -24,7 +24,7 @@ _LEAST_EIGENVALUE = 1e-10  # of w; below it, double precision cannot hold wi
 _SINGULAR = 1e-15  # times the size: an eigenvalue that is 0 but for rounding
 _MOST_SWEEPS = 3000
 _SWEEPS_PER_RIDGE = 30
-_PATIENCE = 15  # sweeps with no fall in the changes; more above the noise, where overshoots swell
+_PATIENCE = 15  # rises in the changes since their least; more while they are above the noise
 _NOISE = 1e-11  # a smaller change that does not fall is rounding, which overshooting would amplify
 
 
@@ -127,7 +127,8 @@ class CarefulSolver:
         relaxation, norm, least_norm, idle, check_at = 1.0, math.inf, math.inf, 0, 1e-6
         for count in range(1, _MOST_SWEEPS + 1):
             last_norm, (change, norm, refused) = norm, self._sweep(relaxation)
-            idle, least_norm = 0 if norm < least_norm else idle + 1, min(norm, least_norm)
+            idle = 0 if norm < least_norm else idle + (norm >= last_norm)
+            least_norm = min(norm, least_norm)
             is_noise = idle and change < _NOISE
             patience = _PATIENCE if is_noise else _PATIENCE + 2 * count // 3
             is_last = idle > patience or count == _MOST_SWEEPS or not norm
