@@ -16,6 +16,7 @@ from scipy import sparse
 
 import pyrglm
 from pyrglm.graph.quick import solve_quickly
+from pyrglm.saving.archive import load
 from tests.graph.graph_problems import assert_optimal, covariance, rows
 from tests.memory import peak_bytes
 
@@ -139,9 +140,10 @@ def test_small_components_need_only_s_and_the_result():
         lambda: pyrglm.cv_glasso(rows()),
     ],
 )
-def test_results_are_immutable_and_can_be_copied(make):
-    result = make()
-    for twin in (result, pickle.loads(pickle.dumps(result)), copy.deepcopy(result)):
+def test_results_are_immutable_and_can_be_copied(make, tmp_path):
+    (result := make()).save(tmp_path / "fit")
+    loaded = load(tmp_path / "fit")
+    for twin in (result, loaded, pickle.loads(pickle.dumps(result)), copy.deepcopy(result)):
         np.testing.assert_array_equal(twin.wi, result.wi)
         assert str(twin) == str(result)
         with pytest.raises(ValueError, match="read-only"):

@@ -39,6 +39,7 @@ def cases() -> Iterator[Case]:
         yield case(f"glassopath: pitprops, {name}", _path, pitprops, **options)
     yield case("glasso: a warm start from R's fit", _warm, partial(_drawn, "dense", 90, 30))
     yield case("cv_glasso: 25 stocks", _cross_validated, lambda: stock_returns()[:300, :25])
+    yield case("glasso: compare_with_r", _compared, partial(rows_from_graph, "dense", 40, 12, 1))
     yield case("glasso: where R is wrong", _faults, partial(_drawn, "sparse", 200, 100))
 
 
@@ -110,6 +111,20 @@ def _cross_validated(x: np.ndarray) -> Iterator[Gap]:
         constant = p * np.log(2 * np.pi) + np.log(training.var(axis=0)).sum()
         losses[k] += (np.vdot(z @ wi, z) + len(z) * (constant - np.linalg.slogdet(wi)[1])) / (2 * n)
     yield close(Tolerance.CV_CURVE, "cvm", cv.cvm, losses)
+
+
+def _compared(x: np.ndarray) -> Iterator[Gap]:
+    s = correlations(x)
+    for fit, data in (
+        (pyrglm.glasso(s, np.linspace(0.02, 0.2, 12), zero=(0, 1), penalize_diagonal=False), s),
+        (pyrglm.glassopath(s, [0.02, 1.5]), s),
+        (pyrglm.glassopath(s, [0.05, 0.1], approx=True), s),
+        (pyrglm.cv_glasso(x, [0.01, 0.1], seed=1), x),
+    ):
+        default, converged = fit.compare_with_r(data).table.itertuples()
+        yield Gap(Tolerance.COEFFICIENTS_R, "converged R", converged.coefficient_gap)
+        yield same("lower objective", converged.lower, "equal")
+        yield same("default R stops short", default.kkt > converged.kkt, True)
 
 
 def _faults(s: np.ndarray) -> Iterator[Gap]:

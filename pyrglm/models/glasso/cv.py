@@ -19,9 +19,11 @@ from pyrglm.models.glasso.moments import Moments, moments_of
 from pyrglm.models.glasso.request import Penalty, read_zero
 from pyrglm.models.glasso.run import Model, read_crew, read_progress
 from pyrglm.models.glasso.study import ScoredPath, Study
+from pyrglm.models.running import thread_count
 from pyrglm.selection.curves import Score, make_curve
 from pyrglm.selection.folds import Fold, FoldRule, fold_labels, make_folds
 from pyrglm.selection.r_random import RRandom
+from pyrglm.threads import blas_threads
 
 _THREADED_FROM = 30  # variables
 
@@ -96,7 +98,7 @@ def cv_glasso(
     folds = [] if criterion == "ebic" else _read_folds(matrix, nfolds, foldid, seed, stratify)
     study = Study(
         matrix,
-        _checked_moments(matrix),
+        _checked_moments(matrix, thread_count(n_jobs, matrix)),
         Model(columns, False, number(kkt_tol, "kkt_tol", 0)),
         Penalty(0.0, read_zero(zero, columns, p), flag(penalize_diagonal, "penalize_diagonal")),
         flag(standardize, "standardize"),
@@ -108,7 +110,8 @@ def cv_glasso(
         follow = partial(study.follow, crew=crew.member(), bar=bar)
         tasks = [partial(follow, fold, rhos) for fold in folds]
         tasks += [partial(follow, None, rho) for rho in rhos[::-1, None]]
-        paths = crew.run(tasks, p >= LONG_FROM)
+        with blas_threads(crew.threads):
+            paths = crew.run(tasks, p >= LONG_FROM)
     held_out, singles = paths[: len(folds)], paths[len(folds) :][::-1]
     whole = ScoredPath(*map(np.concatenate, zip(*singles, strict=True)))
     kkt = np.max([path.kkt for path in (whole, *held_out)], axis=0)
@@ -136,8 +139,8 @@ def _read_folds(x: Matrix, nfolds: Any, foldid: Any, seed: Any, stratify: Any) -
     return make_folds(x, np.zeros(x.shape[0]), nfolds, foldid, seed, stratify, FoldRule(fewest=2))
 
 
-def _checked_moments(x: Matrix) -> Moments:
-    with np.errstate(over="ignore", invalid="ignore"):
+def _checked_moments(x: Matrix, threads: int) -> Moments:
+    with blas_threads(threads), np.errstate(over="ignore", invalid="ignore"):
         moments = moments_of(x)
     if not np.isfinite(moments.covariance).all():
         raise ValueError("x has values so large that their squares overflow; rescale it.")

@@ -8,7 +8,7 @@ import numpy as np
 from pyrglm.arrays import Floats, Ints
 from pyrglm.inputs.matrices import as_new_matrix
 from pyrglm.inputs.options import suggests_arguments
-from pyrglm.models.frozen import FrozenArrays
+from pyrglm.models.frozen import FittedModel
 from pyrglm.models.glasso.moments import moments_of
 from pyrglm.models.glasso.result import GlassoFit
 from pyrglm.models.tables import Summary, cv_summary
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class CvGlassoFit(FrozenArrays):
+class CvGlassoFit(FittedModel):
     """A graphical lasso with a chosen penalty. It is immutable.
 
     Attributes

@@ -81,12 +81,11 @@ def glasso(
 
     Examples
     --------
-    >>> s = 0.6 ** np.abs(np.subtract.outer(range(4), range(4)))
-    >>> pyrglm.glasso(s, 0.3).edges().round(3)
+    >>> s = [[1, 0.8, 0.4], [0.8, 1, 0.5], [0.4, 0.5, 1]]
+    >>> pyrglm.glasso(s, 0.35).edges().round(3)
       source target  partial_correlation
-    0     V1     V2                0.225
-    1     V3     V4                0.225
-    2     V2     V3                0.219
+    0     V1     V2                0.332
+    1     V2     V3                0.105
     """
     columns, matrix = column_names(s), read_symmetric(s, "s")
     p, on_diagonal = len(matrix), flag(penalize_diagonal, "penalize_diagonal")
@@ -95,9 +94,10 @@ def glasso(
     count = math.nan if nobs is None else number(nobs, "nobs", 0)
     is_warm = choice(start, "start", ("cold", "warm")) == "warm"
     earlier = read_start(w_init, wi_init, columns, p) if is_warm else None
-    solution = model.solve(matrix, penalty, read_crew(n_jobs, matrix), earlier)
+    crew = read_crew(n_jobs, matrix)
+    solution = model.solve(matrix, penalty, crew, earlier)
     model.warn_if_short(solution.kkt, penalty.rho)
-    return model.fit(matrix, penalty, solution, count)
+    return model.fit(matrix, penalty, solution, count, crew)
 
 
 @suggests_arguments
@@ -134,9 +134,9 @@ def glassopath(
 
     Examples
     --------
-    >>> s = 0.6 ** np.abs(np.subtract.outer(range(4), range(4)))
-    >>> pyrglm.glassopath(s, [0.7, 0.3, 0.1]).n_edges
-    array([6, 3, 0])
+    >>> s = [[1, 0.8, 0.4], [0.8, 1, 0.5], [0.4, 0.5, 1]]
+    >>> pyrglm.glassopath(s, [0.9, 0.6, 0.35]).n_edges
+    array([2, 1, 0])
     """
     columns, matrix = column_names(s), read_symmetric(s, "s")
     p, on_diagonal = len(matrix), flag(penalize_diagonal, "penalize_diagonal")

@@ -11,7 +11,7 @@ from pyrglm.arrays import Floats, Ints
 from pyrglm.inputs.columns import names_or_default
 from pyrglm.inputs.frames import Names
 from pyrglm.inputs.options import flag, suggests_arguments
-from pyrglm.models.frozen import FrozenArrays
+from pyrglm.models.frozen import FittedModel
 from pyrglm.models.glasso.network import count_edges, partial_correlations_at
 from pyrglm.models.glasso.request import read_symmetric
 from pyrglm.models.glasso.result import GlassoFit, title
@@ -25,7 +25,7 @@ _MOST_CURVES = 500
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class GlassoPath(FrozenArrays):
+class GlassoPath(FittedModel):
     """Graphical lassos at several penalties. `path[k]` is the `GlassoFit` at `rholist[k]`.
 
     `rholist` ascends, as in R. `w` and `wi` have the shape (p, p, len(rholist)); `errflag`, `del_`

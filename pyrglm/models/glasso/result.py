@@ -10,7 +10,7 @@ from pyrglm.inputs.columns import in_column_order, names_or_default
 from pyrglm.inputs.frames import Names, is_pandas
 from pyrglm.inputs.labels import as_labels
 from pyrglm.inputs.options import choice, flag, number, suggests_arguments
-from pyrglm.models.frozen import FrozenArrays
+from pyrglm.models.frozen import FittedModel
 from pyrglm.models.glasso.network import count_edges, find_edges
 from pyrglm.models.glasso.request import Penalty, read_symmetric
 from pyrglm.models.glasso.verify import check
@@ -25,7 +25,7 @@ _MOST_LABELS = 60
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class GlassoFit(FrozenArrays):
+class GlassoFit(FittedModel):
     """A graphical lasso at one penalty. It is immutable.
 
     Attributes

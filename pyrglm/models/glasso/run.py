@@ -19,6 +19,7 @@ from pyrglm.models.glasso.request import Penalty, make_problem
 from pyrglm.models.glasso.result import GlassoFit
 from pyrglm.models.running import thread_count
 from pyrglm.progress import Progress
+from pyrglm.threads import blas_threads
 from pyrglm.warn import ConvergenceWarning, warn
 
 
@@ -61,11 +62,14 @@ class Model(NamedTuple):
         except NoSolutionError as error:
             raise ValueError(self._no_solution(penalty, error)) from None
 
-    def fit(self, s: Floats, penalty: Penalty, solution: Solution, nobs: float) -> GlassoFit:
+    def fit(
+        self, s: Floats, penalty: Penalty, solution: Solution, nobs: float, crew: Crew
+    ) -> GlassoFit:
         (w, wi, kkt, sweeps), loglik = solution, math.nan
         if not (math.isnan(nobs) or self.approx):
-            cost = penalty.matrix(len(s))[wi != 0] @ np.abs(wi[wi != 0])
-            loglik = float(nobs / 2 * (log_determinant(wi) - np.vdot(s, wi) - cost))
+            with blas_threads(crew.threads):
+                cost = penalty.matrix(len(s))[wi != 0] @ np.abs(wi[wi != 0])
+                loglik = float(nobs / 2 * (log_determinant(wi) - np.vdot(s, wi) - cost))
         errflag = int(kkt > self.acceptable)
         return GlassoFit(w, wi, loglik, errflag, self.approx, kkt, sweeps, *penalty, self.columns)
 

@@ -65,7 +65,8 @@ class Study(NamedTuple):
 
     def fit(self, rho: float, crew: Crew) -> GlassoFit:
         penalty = self._penalty_at(float(rho), s := self.whole.covariance)
-        return self.model.fit(s, penalty, self.model.solve(s, penalty, crew), self.x.shape[0])
+        solution = self.model.solve(s, penalty, crew)
+        return self.model.fit(s, penalty, solution, self.x.shape[0], crew)
 
     def _moments(self, rows: Ints) -> Moments:
         return moments_of(
