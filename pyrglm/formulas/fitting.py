@@ -80,7 +80,17 @@ def _read_formula(
         arguments["offset"] = model_data.offset(terms, scope)
     terms = replace(terms, memory=FrozenDict(scope.memory))  # with what those two have learnt
     arguments["x"] = model_data.predictors(terms, scope)
+    if (frame := arguments.get("validation")) is not None:
+        if not _is_frame(frame):
+            raise TypeError("With a formula, validation must be a frame of its variables.")
+        held_out = Scope(frame, "validation", terms.memory)
+        parts = (read(terms, held_out) for read in (model_data.predictors, *_OF_ROWS.values()))
+        arguments["validation"] = tuple(part for part in parts if part is not None)
     return terms
+
+
+def _is_frame(value: Any) -> bool:
+    return is_labelled(value) or isinstance(value, Mapping)
 
 
 def _with_terms(result: Any, terms: Terms) -> Any:
@@ -136,7 +146,7 @@ def _read_frame(
     frame = arguments.get(name)
     if frame is None or isinstance(frame, str) or getattr(frame, "terms", None) is terms:
         return  # no rows, or columns that these terms have made already
-    if not (is_labelled(frame) or isinstance(frame, Mapping)):
+    if not _is_frame(frame):
         raise TypeError(
             f"The model was fitted to a formula, so {name} must be a data frame of its variables, "
             f"not this {type(frame).__name__}."

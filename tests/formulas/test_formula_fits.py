@@ -40,6 +40,7 @@ def same(found, expected):
 @pytest.mark.parametrize(
     ("name", "groups"),
     [("glmnet", ()), ("cv_glmnet", ()), ("big_glm", ())]
+    + [("cluster_lasso", ()), ("cv_cluster_lasso", ())]
     + [(name, (GROUPS,)) for name in ("grpreg", "cv_grpreg", "gbridge", "sgl", "cv_sgl")],
 )
 def test_each_function_fits_the_model_matrix(data, name, groups, tmp_path):
@@ -130,6 +131,14 @@ def test_weights_and_folds_may_name_columns_which_a_dot_leaves_out(data):
     frame = data[["y", "a", "c", "w", "b"]]
     cv = cv_glmnet("y ~ .", frame, weights="w", foldid="b")
     same(cv.cvm, cv_glmnet(data[["a", "c"]], data.y, data.w, foldid=data.b).cvm)
+
+
+def test_a_validation_set_is_a_frame(data):
+    x, y, offset, clusters = columns(data, "a + factor(b)"), data.y, data.c, [1, 2, 2]
+    tune = partial(pyrglm.cv_cluster_lasso, method="cgl", clusters=clusters)
+    cv = tune("y ~ a + factor(b) + offset(c)", data[:60], validation=data[60:])
+    expected = tune(x[:60], y[:60], offset=offset[:60], validation=(x[60:], y[60:], offset[60:]))
+    same(cv.cvm, expected.cvm)
 
 
 def test_the_formula_decides_the_intercept(data):

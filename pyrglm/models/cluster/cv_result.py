@@ -108,7 +108,7 @@ class CvClusterLassoFit(PathCv[ClusterLassoFit]):
 
     def _summary(self) -> Summary:
         fit, at = self.fit, list(self.index)
-        lines = heading(f"cv_{fit.call}", fit.family, fit.classnames)
+        lines = heading(f"cv_{fit.call}", fit.family, fit.classnames) + self.formula_heading
         columns = {
             "Cluster lambda": fit.cluster_lambda,
             "Lambda": self.lambdas,

@@ -4,6 +4,8 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
+from pyrglm.formulas.conventions import fixed_intercept, successes_first
+from pyrglm.formulas.fitting import takes_formula
 from pyrglm.inputs.frames import require_same_index
 from pyrglm.models.cluster.cv_result import CvClusterLassoFit
 from pyrglm.models.cluster.model import ClusterModel
@@ -14,9 +16,10 @@ from pyrglm.selection.folds import make_folds
 from pyrglm.selection.r_random import RRandom
 
 
+@takes_formula(fixed_intercept, successes_first)
 def cluster_lasso(
     x: Any,
-    y: Any,
+    y: Any = None,
     method: str = "crl+lasso",
     *,
     clusters: Any = None,
@@ -53,6 +56,7 @@ def cluster_lasso(
     Parameters
     ----------
     x : array, sparse matrix or data frame, shape (n, p)
+        Or a formula, with a frame as `data=` in place of y.
         A constant column gets 0, and does not count in m_r.
     y : array of shape (n,), or Surv
         Numbers; two classes, of which the second is modelled; counts; or `surv(time, event)`.
@@ -110,9 +114,10 @@ def cluster_lasso(
     return make_fit(model, fit_path(model, model.run))
 
 
+@takes_formula(fixed_intercept, successes_first)
 def cv_cluster_lasso(
     x: Any,
-    y: Any,
+    y: Any = None,
     method: str = "crl+lasso",
     *,
     clusters: Any = None,
@@ -164,6 +169,7 @@ def cv_cluster_lasso(
         Spread the classes, events or quantiles of y, or these labels, evenly over the folds.
     validation : (x, y), optional
         Other rows to score on, in place of folds. With an offset, it is (x, y, offset).
+        With a formula, it is a frame.
     n_jobs : int, optional
         The most folds to fit at once, on threads. By default, the process's cores.
 

@@ -162,7 +162,7 @@ class ClusterLassoFit(PathFit):
             f"Each row is a lasso path from lambda {self.lambdas[0]:.4g} to "
             f"{self.lambdas[-1]:.4g}; second_stage(row) gives it."
         )
-        lines = heading(self.call, self._family, self.classnames)
+        lines = heading(self.call, self._family, self.classnames) + self.formula_heading
         return Summary(lines, [str(k) for k in range(self._paths)], columns, [note])
 
 
