@@ -38,7 +38,7 @@ def spca(fit: SpcaFit, x: Any, y: Any, **given: Any) -> Counterpart:
     )
 
     def run(converged: bool) -> reference_r.RResult:
-        arguments = options | (limits if converged else {})
+        arguments: dict[str, Any] = options | (limits if converged else {})
         if fit.gamma is None:
             return reference_r.spca(matrix, **arguments)
         return reference_r.robspca(matrix, **arguments, gamma=fit.gamma)
@@ -68,7 +68,7 @@ def enet_spca(fit: EnetSpcaFit, x: Any, y: Any, **given: Any) -> Counterpart:
         limits["max_iter"] = fit.n_iter
 
     def run(converged: bool) -> reference_r.RResult:
-        arguments = options | (limits if converged else {})
+        arguments: dict[str, Any] = options | (limits if converged else {})
         return reference_r.enet_spca(matrix, fit.k, fit.para, **arguments)
 
     def judge(loadings: Floats) -> Any:

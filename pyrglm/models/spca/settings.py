@@ -11,7 +11,7 @@ from pyrglm.pca.pace import Goal
 from pyrglm.pca.spectrum import Spectrum
 from pyrglm.warn import ConvergenceWarning, warn
 
-MOST_STEPS = 200_000
+MOST_STEPS = 500_000
 _MARGIN = 4  # between the last step and the violation that is left after it
 _LARGEST_YARDSTICK = 1e-3  # the curvature can be as low as the ridge, whatever the l1 penalty is
 _ROUNDING = 4e-15
