@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 _RUNS = ("default R", "converged R")
 _EQUAL = 1e-10  # objectives this close, relatively, differ by less than `kkt_tol` allows
 _TITLES = {
-    "lambdas": "Lambdas that R fitted",
+    "lambdas": "Length of R's path",
     "lambda_gap": "Gap in lambda",
     "coefficient_gap": "Gap in coefficients",
     "cv_gap": "Gap in the CV curve",
@@ -102,7 +102,7 @@ def compare(fit: Any, x: Any, y: Any, data: Mapping[str, Any]) -> Comparison:
             legend, code = legend + variables, code + lines
 
     versions = f"{package} {reference_r.package_version(package)} in R {reference_r.r_version()}"
-    figures = f"{len(ours.lambdas)} lambdas, {judged['kkt'].max():.1e} from optimal"
+    figures = f"a path of {len(ours.lambdas)}, {judged['kkt'].max():.1e} from optimal"
     if ours.lambda_min is not None:
         figures += f", lambda.min {ours.lambda_min:.6g}"
     return Comparison(

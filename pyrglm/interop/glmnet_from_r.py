@@ -60,7 +60,7 @@ def read_glmnet(value: RValue) -> GlmnetFit:
         return fit
     fit = replace(fit, settings=replace(fit.settings, relax=True))
     relaxed = replace(read_glmnet(refits), settings=fit.settings, refit_of=fit, made_by="glmnet")
-    return RelaxedFit(**vars(fit) | {"relaxed": relaxed})
+    return RelaxedFit(**vars(replace(fit, relaxed=relaxed)))
 
 
 def read_cv_glmnet(value: RValue) -> CvGlmnetFit:

@@ -18,6 +18,7 @@ from pyrglm.interop.counterpart import (
     for_r,
     plain_rows,
 )
+from pyrglm.models.grpreg.outcome import time_order
 from pyrglm.models.grpreg.prediction import as_columns
 from pyrglm.models.grpreg.settings import is_group_zero
 from pyrglm.models.grpreg.verify import objective, read_again
@@ -34,11 +35,9 @@ def grpreg(fit: GrpregFit, x: Any, y: Any, **given: Any) -> Counterpart:
         offset = None if offset is None else offset.reshape(-1, count)
     matrix, weights = as_columns(fit, x), data.weights[::count]
     matrix, values, rows, notes = plain_rows("grpreg", fit.family, matrix, values, weights, offset)
-    if fit.family == "cox":
-        if len(np.unique(values[:, 1])) < len(values):
-            notes.append("Some times are tied. grpreg breaks ties by row, and pyrglm as Breslow.")
-        values = Surv(values)
-    options = {"x": matrix, "y": values, **_model(fit)}
+    if fit.family == "cox" and len(np.unique(values[:, 1])) < len(values):
+        notes.append("Some times are tied, which grpreg mishandles. pyrglm uses Breslow's rule.")
+    options = {"x": matrix, "y": Surv(values) if fit.family == "cox" else values, **_model(fit)}
     name = "gbridge" if fit.penalty == "gBridge" else "grpsurv" if fit.family == "cox" else "grpreg"
 
     def run(converged: bool, fold: Any = None) -> reference_r.RResult:
@@ -47,7 +46,10 @@ def grpreg(fit: GrpregFit, x: Any, y: Any, **given: Any) -> Counterpart:
             arguments |= reference_r.GRPREG_CONVERGED
         if fold is None:
             return getattr(reference_r, name)(**for_r(**arguments))
-        return getattr(reference_r, f"cv_{name}")(**for_r(**arguments), fold=fold[::count][rows])
+        fold = fold[::count][rows].repeat(count)
+        if fit.family == "cox":  # R applies the folds to the rows in the order of time
+            fold = fold[time_order(values)]
+        return getattr(reference_r, f"cv_{name}")(**for_r(**arguments), fold=fold)
 
     def judge(beta: Floats) -> pd.DataFrame:
         theirs = replace(fit, beta=beta, lambda_=fit.lambda_[: beta.shape[-1]])

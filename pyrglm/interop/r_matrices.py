@@ -18,7 +18,7 @@ def is_matrix_class(name: str) -> bool:
 
 def read_matrix(value: RValue) -> tuple[Any, list[str] | None, list[str] | None]:
     """A sparse array of floats, or a dense one for R's dense class; its row and column names."""
-    slots, (_, form, layout) = value.attributes, value.classes[0][:3]
+    slots, (content, form, layout) = value.attributes, list(value.classes[0][:3])
     n, p = shape = tuple(slots["Dim"].data.tolist())
     rows, columns = (
         None if side.kind == "NILVALUE" else side.data.tolist() for side in slots["Dimnames"].data
@@ -47,6 +47,6 @@ def read_matrix(value: RValue) -> tuple[Any, list[str] | None, list[str] | None]
         matrix = matrix + sparse.eye_array(n)
     matrix = sparse.csc_array(matrix)
     matrix.eliminate_zeros()
-    if value.classes[0][0] != "d":  # repeated triplets were summed
+    if content != "d":  # repeated triplets were summed
         matrix.data = np.sign(matrix.data)
     return matrix, rows, columns

@@ -59,7 +59,7 @@ def _split_sparse(matrix: csc_array) -> list[Any]:
 
 
 def _sparse(shape: list[int], *stored: Any) -> csc_array:
-    matrix = csc_array(stored, shape=tuple(shape))  # type: ignore[call-overload]
+    matrix = csc_array(stored, shape=(shape[0], shape[1]))
     matrix.check_format()
     return matrix
 

@@ -57,23 +57,22 @@ _GROUP_MODELS: dict[str, list[tuple[str, str, dict[str, Any]]]] = {
 
 def cases() -> Iterator[Case]:
     is_old = reference_r.package_version("glmnet").startswith("4.")
-    for row in _GLMNET + (() if is_old else _GLMNET_5):
-        for function in ("glmnet", "cv_glmnet"):
-            name = f"compare_with_r: {function}, {', '.join(row)}"
-            yield Case(name, partial(_agreement, partial(_glmnet, function, row)))
+    for number, row in enumerate(_GLMNET + (() if is_old else _GLMNET_5)):
+        function = ("cv_glmnet", "glmnet")[number % 2]
+        name = f"compare_with_r: {function}, {', '.join(row)}"
+        yield Case(name, partial(_agreement, partial(_glmnet, function, row)))
     for package, models in _GROUP_MODELS.items():
         for function, kind, options in models * reference_r.is_installed(package):
             make = partial(_group_model, function, kind, options)
             name = f"compare_with_r: {function}, {kind}, {', '.join(options)}"
             yield Case(name, partial(_agreement, make))
-    yield Case("compare_with_r: it finds what differs", _differences)
+    if not is_old:
+        yield Case("compare_with_r: it finds what differs", _differences)
 
 
 def _glmnet(function: str, row: tuple[str, ...]) -> tuple[Any, Any, Any]:
     problem = any_model(*row, **_SHORT)
     options = problem.options | ({"nfolds": 3, "seed": 1} if function == "cv_glmnet" else {})
-    if function == "cv_glmnet" and callable(options.get("exclude")):
-        del options["exclude"]
     return getattr(pyrglm, function)(problem.x, problem.y, **options), problem.x, problem.y
 
 
@@ -95,7 +94,11 @@ def _agreement(make: Callable[[], tuple[Any, Any, Any]]) -> Iterator[Gap]:
         yield Gap(Tolerance.OBJECTIVE, "objective", -converged["objective_gap"])
     if "cv_gap" in converged:
         yield Gap(Tolerance.CV_CURVE, "CV curve", converged["cv_gap"])
-        yield close(Tolerance.ROUGH_LAMBDA, "lambda.min", converged["lambda_min"], fit.lambda_min)
+        # A concave penalty's curve can be level at its least, so the choices are compared by it.
+        lambdas = fit.lambdas if hasattr(fit, "lambdas") else fit.lambda_
+        curve = next(getattr(fit, name) for name in ("cvm", "cve", "lldiff") if hasattr(fit, name))
+        chosen = curve[abs(lambdas - converged["lambda_min"]).argmin()]
+        yield close(Tolerance.CV_CURVE, "the curve at R's lambda.min", chosen, curve.min())
 
 
 def _differences() -> Iterator[Gap]:

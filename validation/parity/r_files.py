@@ -1,5 +1,9 @@
-"""Fits that cross between R and pyrglm in files, in both directions, and R's data sets."""
+"""Fits that cross between R and pyrglm in files, in both directions, and R's data sets.
 
+`python -m validation.parity.r_files` runs every case. The parity report has half of them.
+"""
+
+import sys
 import tempfile
 from collections.abc import Iterator
 from functools import partial
@@ -19,8 +23,10 @@ from reference_r.session import r_arguments
 from validation.parity.gaps import Case, Gap, case, close, dense, same
 from validation.parity.glmnet_family_problems import any_model
 from validation.parity.glmnet_problems import Problem
+from validation.parity.report import run_cases
 from validation.parity.tolerances import Tolerance
 
+_FUNCTIONS = ("glmnet", "cv_glmnet")
 _NAMED = ("gaussian", "binomial", "poisson", "multinomial labels", "grouped", "mgaussian", "cox")
 _OBJECTS = ("probit", "gamma log", "negative binomial", "tweedie")
 _ROWS = (("tall", "defaults"), ("sparse", "weights", "offset"))
@@ -34,10 +40,10 @@ _FAMILIES = (
 )
 # As a script would make it: the call in the file names its vectors.
 _FITTED = """function(name, arguments) {
-    written <- Map(function(name, value) if (length(value) > 1) as.name(name) else value,
-                   names(arguments), arguments)
-    library(glmnet)
-    suppressWarnings(eval(as.call(c(as.name(name), written)), arguments, globalenv()))
+    spelt <- function(name, value)
+        if (length(value) > 1 && !is.list(value)) as.name(name) else value
+    call <- as.call(c(as.name(name), Map(spelt, names(arguments), arguments)))
+    suppressWarnings(eval(call, arguments, asNamespace("glmnet")))
 }"""
 _SHOWN = """function(fit) {
     pdf(NULL)
@@ -45,26 +51,27 @@ _SHOWN = """function(fit) {
     suppressWarnings(plot(fit))
     capture.output(print(fit))
 }"""
-_WRITTEN_OUT = """function(x, y, w) glmnet::glmnet(
+_WRITTEN_OUT = """function(x, y, w) suppressWarnings(glmnet::glmnet(
     x, y, "binomial", w, alpha = 0.5, standardize = F, lower = -0.2, nlambda = 8, thresh = 1e-20,
-    penalty.factor = rep(1:2, length.out = ncol(x)))"""
+    penalty.factor = rep(1:2, length.out = ncol(x))))"""
 _EXACT = """function(fit, x, y, w) {
-    library(glmnet)
-    as.numeric(coef(fit, s = 0.013, exact = TRUE, x = x, y = y, weights = w, thresh = 1e-20))
+    suppressMessages(library(glmnet))
+    as.numeric(suppressWarnings(
+        coef(fit, s = 0.013, exact = TRUE, x = x, y = y, weights = w, thresh = 1e-20)))
 }"""
 
 
-def cases() -> Iterator[Case]:
-    for model in (*_NAMED, "cox start-stop", *_OBJECTS):
-        for row in _ROWS:
-            make = partial(any_model, model, *row, nlambda=5, lambda_min_ratio=0.1)
-            for function in ("glmnet", "cv_glmnet"):
-                name = f"files: {function}, {model}, {row[0]}"
+def cases(every: bool = False) -> Iterator[Case]:
+    """Unless `every`, a model's dense, sparse and relaxed fits take turns to be cross-validated."""
+    short = {"nlambda": 4, "lambda_min_ratio": 0.1}
+    for number, model in enumerate((*_NAMED, "cox start-stop", *_OBJECTS)):
+        forms = {row[0]: partial(any_model, model, *row, **short) for row in _ROWS}
+        if model in (*_NAMED, "probit"):
+            forms["relaxed"] = partial(any_model, model, "tall", **short, relax=True)
+        for turn, (form, make) in enumerate(forms.items(), number):
+            for function in _FUNCTIONS if every else [_FUNCTIONS[turn % 2]]:
+                name = f"files: {function}, {model}, {form}"
                 yield case(name, _both_ways, make, function=function)
-    for model in (*_NAMED, "probit"):
-        make = partial(any_model, model, "tall", nlambda=4, lambda_min_ratio=0.1, relax=True)
-        for function in ("glmnet", "cv_glmnet"):
-            yield case(f"files: {function}, {model}, relaxed", _both_ways, make, function=function)
     yield Case("files: family objects", _family_objects)
     yield Case("files: a fit's call", _calls)
     yield Case("r_data", _data_sets)
@@ -92,14 +99,18 @@ def _both_ways(problem: Problem, function: str) -> Iterator[Gap]:
     arguments.pop("cox_ties", None)  # the default, which glmnet 4.1 has no name for
     if function == "cv_glmnet":
         arguments |= {"foldid": np.arange(problem.x.shape[0]) % 3 + 1, "keep": True}
-    ours = getattr(pyrglm, function)(**arguments)
+    ours = None
+    if problem.family != families.tweedie(1.5, 0):  # R's own is in a package that is not installed
+        theirs = _fitted_in_r(function, **arguments)
+        ours = _to_python(theirs.r_object)
+        yield from _agreement("read", ours, theirs, problem)
+    # A written file is the same for any R. To spare compiling for 4.1, that is sent its own fits.
+    if ours is None or not reference_r.package_version("glmnet").startswith("4."):
+        ours = getattr(pyrglm, function)(**arguments)
     written = _to_r(ours)
     yield from _agreement("written", ours, written, problem)
     yield same("R prints and plots it", len(defined(_SHOWN)(written.r_object)) > 4, True)
     yield from _agreement("and read again", _to_python(written.r_object), written, problem)
-    if problem.family != families.tweedie(1.5, 0):  # R's own is in a package that is not installed
-        theirs = _fitted_in_r(function, **arguments)
-        yield from _agreement("read", _to_python(theirs.r_object), theirs, problem)
 
 
 def _agreement(way: str, ours: Any, theirs: Any, problem: Problem) -> Iterator[Gap]:
@@ -127,20 +138,20 @@ def _agreement(way: str, ours: Any, theirs: Any, problem: Problem) -> Iterator[G
 
 def _family_objects() -> Iterator[Gap]:
     problem = any_model("gamma inverse", "tall")
-    mu = np.array([0.2, 0.7])
+    mu, ones = np.array([0.2, 0.7]), np.ones(2)
     for family in _FAMILIES:
         y = problem.y / problem.y.max() if family.takes_classes else problem.y
         arguments = {"x": problem.x, "y": y, "family": family, "nlambda": 2}
         read = _to_python(_fitted_in_r("glmnet", **arguments).r_object)
         yield same(f"{family} is read", read.family == family, True)
-        written = _to_r(pyrglm.glmnet(**arguments)).r_object.rx2("family")
+        written = _to_r(read).r_object.rx2("family")
         eta = family.link.linkfun(mu)
         for name, given, expected in (
             ("linkfun", [mu], eta),
             ("linkinv", [eta], mu),
             ("mu.eta", [eta], family.link.mu_eta(eta)),
             ("variance", [mu], family.variance(mu)),
-            ("dev.resids", [mu[::-1], mu, [1, 1]], family.unit_deviance(mu[::-1], mu)),
+            ("dev.resids", [ones, mu, ones], family.unit_deviance(ones, mu)),
         ):
             found = from_r(written.rx2(name)(*map(to_r, given)))
             yield close(Tolerance.TRANSFER, f"{family} is written: {name}", found, expected)
@@ -185,3 +196,7 @@ def _is_refused(name: str, package: str) -> bool:
     except (ValueError, ModuleNotFoundError) as error:
         return package in str(error)
     return False
+
+
+if __name__ == "__main__":
+    sys.exit(0 if run_cases(list(cases(every=True))) else 1)
