@@ -63,8 +63,8 @@ def sweep(
             worst, refused = max(worst, violation), refused + (not residual > _DIVERGED)
             remember(block, j, count)
         elif residual > 0:
-            # Twice a bound on the variance that overshooting leaves, from the old column's being
-            # positive too.
+            # The old column left a variance too, so overshooting leaves one if this holds, even
+            # with half the weight on the lag.
             is_safe = (2 - relaxation) * residual + 4 * (relaxation - 1) * lag > 0
             change, square = _move_row(block, j, reach, relaxation if is_safe else 1.0)
             worst, squares = max(worst, change, violation), squares + square

@@ -110,7 +110,7 @@ def _spring_layout(p: int, pairs: Ints, strengths: Floats) -> Floats:
     points[np.setdiff1d(np.arange(p), linked)] = 1.15 * _circle(p - len(linked))
     if count := len(linked):
         ends = ends.reshape(-1, 2).astype(np.int32)
-        lengths = (strengths / strengths[0]).clip(1e-2) ** -0.5
+        lengths = (strengths / strengths[0]).clip(1e-2) ** -0.2
         graph = coo_array((lengths, (ends[:, 0], ends[:, 1])), (count, count))
         placed = _least_stress(shortest_path(graph.tocsr(), directed=False))
         placed -= (placed.min(axis=0) + placed.max(axis=0)) / 2

@@ -81,10 +81,10 @@ def glasso(
 
     Examples
     --------
-    >>> s = [[1, 0.8, 0.4], [0.8, 1, 0.5], [0.4, 0.5, 1]]
+    >>> s = [[1, 0.8, 0.3], [0.8, 1, 0.5], [0.3, 0.5, 1]]
     >>> pyrglm.glasso(s, 0.35).edges().round(3)
       source target  partial_correlation
-    0     V1     V2                0.332
+    0     V1     V2                0.331
     1     V2     V3                0.105
     """
     columns, matrix = column_names(s), read_symmetric(s, "s")
@@ -134,7 +134,7 @@ def glassopath(
 
     Examples
     --------
-    >>> s = [[1, 0.8, 0.4], [0.8, 1, 0.5], [0.4, 0.5, 1]]
+    >>> s = [[1, 0.8, 0.3], [0.8, 1, 0.5], [0.3, 0.5, 1]]
     >>> pyrglm.glassopath(s, [0.9, 0.6, 0.35]).n_edges
     array([2, 1, 0])
     """
