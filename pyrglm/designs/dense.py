@@ -12,6 +12,7 @@ from pyrglm.designs import dense_storage
 from pyrglm.designs.columns import Storage
 from pyrglm.designs.dense_storage import DenseStorage
 from pyrglm.designs.design import StoredDesign
+from pyrglm.threads import in_shares, pass_threads
 
 # Centring after a product loses the digits of mean / sd, and twice as many in a Gram matrix.
 _FARTHEST_IMPLICIT_MEAN = 1e4
@@ -52,8 +53,20 @@ class DenseDesign(StoredDesign):
         self.x = _read_only(x)
         self._values = self.x if self.by_row else self.x.T
         moments, pivot = np.zeros((4, self.p)), int(self.weights.argmax())
-        dense_storage.moments(self._values, self.by_row, self.weights, pivot, moments)
+        self._in_shares(
+            lambda part: dense_storage.moments(
+                self._values, self.by_row, self.weights, pivot, part.start, *moments[:2, part]
+            ),
+            self.p,
+        )
         self._take_moments(moments)
+
+    def _in_shares(self, work: Callable[[slice], None], columns: int) -> None:
+        in_shares(work, columns, pass_threads(8 * self.n * columns))
+
+    def lines(self, columns: Ints) -> tuple[Floats, bool, Ints]:
+        """An array that holds these columns, whether it is by rows of x, and where they are."""
+        return self._values, self.by_row, columns
 
     def products(self, residual: Floats) -> Floats:
         return residual @ self.x
@@ -65,7 +78,12 @@ class DenseDesign(StoredDesign):
         elif columns is not None:
             lines = columns
         out: Floats = aligned_zeros(self.p if columns is None else len(columns), LANES)
-        dense_storage.lane_products(values, self.by_row, lines, residuals, out)
+        self._in_shares(
+            lambda part: dense_storage.lane_products(
+                values, self.by_row, lines, residuals, part.start, out[part]
+            ),
+            len(out),
+        )
         return out
 
     def combination(self, coef: Floats) -> Floats:

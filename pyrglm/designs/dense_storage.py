@@ -94,24 +94,31 @@ class SingleStorage(NamedTuple):
 
 
 @kernel
-def moments(values: Floats, by_row: bool, weights: Floats, pivot: int, out: Floats) -> None:
-    """Put the weighted means and variances into the first two rows of out, which start at 0.
+def moments(
+    values: Floats,
+    by_row: bool,
+    weights: Floats,
+    pivot: int,
+    start: int,
+    sums: Floats,
+    squares: Floats,
+) -> None:
+    """Put the weighted means and variances of the columns from `start` into vectors of zeros.
 
     Sums about the row `pivot` keep their digits, and are exactly 0 for a constant column.
     """
-    sums, squares, last = out[0], out[1], len(values) - 1
     if by_row:
-        origin = values[pivot]
+        origin, last = values[pivot][start:], len(values) - 1
         for i in range(0, last + 1, 2):
-            upper, lower = values[i], values[min(i + 1, last)]
+            upper, lower = values[i][start:], values[min(i + 1, last)][start:]
             above, below = weights[i], weights[i + 1] if i < last else 0.0
-            for j in range(len(upper)):
+            for j in range(len(sums)):
                 one, other = get(upper, j) - get(origin, j), get(lower, j) - get(origin, j)
                 put(sums, j, get(sums, j) + above * one + below * other)
                 put(squares, j, get(squares, j) + above * one * one + below * other * other)
     else:
-        for j in range(last + 1):
-            column, center, first, second = values[j], values[j, pivot], 0.0, 0.0
+        for j in range(len(sums)):
+            column, center, first, second = values[start + j], values[start + j, pivot], 0.0, 0.0
             for i in range(len(column)):
                 gap = get(column, i) - center
                 first += get(weights, i) * gap
@@ -119,19 +126,19 @@ def moments(values: Floats, by_row: bool, weights: Floats, pivot: int, out: Floa
             sums[j], squares[j] = first, second
     for j in range(len(sums)):
         squares[j] -= sums[j] * sums[j]
-        sums[j] += values[pivot, j] if by_row else values[j, pivot]
+        sums[j] += values[pivot, start + j] if by_row else values[start + j, pivot]
 
 
 @kernel
 def lane_products(
-    values: Floats, by_row: bool, lines: Ints, residuals: Floats, out: Floats
+    values: Floats, by_row: bool, lines: Ints, residuals: Floats, first: int, out: Floats
 ) -> None:
-    """x.T @ residuals, in tiles that keep the eight-lane side in cache. out starts at 0."""
+    """x.T @ residuals from its row `first`, in tiles that stay in cache. out starts at 0."""
     if by_row:
         for start in range(0, len(out), _TILE):
-            add_lines(values, lines, residuals, start, out[start : start + _TILE])
+            add_lines(values, lines, residuals, first + start, out[start : start + _TILE])
     else:
-        dot_lines(values, lines, 0, residuals, out)
+        dot_lines(values, lines[first : first + len(out)], 0, residuals, out)
 
 
 @kernel

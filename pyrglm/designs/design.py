@@ -2,13 +2,17 @@
 
 import math
 from abc import ABC, abstractmethod
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from scipy.sparse import csc_array
 
 from pyrglm.arrays import Floats, Ints
 from pyrglm.compiled.jit import kernel
 from pyrglm.designs.columns import Storage, empty_columns
+
+if TYPE_CHECKING:
+    from pyrglm.designs.blocked import BlockDesign
 
 
 class NonFiniteError(ValueError):
@@ -111,7 +115,7 @@ class Design(ABC):
 
 
 class StoredDesign(Design):
-    """The design of a matrix in memory, for one response."""
+    """The design of a matrix, for one response."""
 
     # Taken off the stored values, where a mean is so large that it would swamp the products.
     _origin: Floats | float = 0.0
@@ -143,6 +147,16 @@ class StoredDesign(Design):
     @property
     def base(self) -> "StoredDesign":
         return self
+
+    @property
+    def blocked(self) -> "BlockDesign | None":
+        """The design of x itself, if x is in blocks."""
+        return None
+
+    def mixing(self, columns: Ints) -> tuple[csc_array, Floats]:
+        """A matrix and levels: these columns are the stored values times that, plus those."""
+        stored = self.factor[columns], columns, np.arange(len(columns) + 1)
+        return csc_array(stored, (self.p, len(columns))), self.shift[columns]
 
     def gram_rounding(self) -> float:
         return 1e-15 * (1 + self._farthest_mean**2)  # means swamp the products

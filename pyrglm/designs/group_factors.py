@@ -49,11 +49,11 @@ def _pack(
 def tiles(source: RescaledDesign, columns: Ints, roots: Floats) -> Iterator[tuple[int, Floats]]:
     """Dense columns as lines, each row times its root, by blocks of rows with their starts."""
     inner, step = cast(DenseDesign, source.inner), max(_TILE // len(columns), _FEWEST_ROWS)
-    values, lines = inner.x if inner.by_row else inner.x.T, source.order[columns]
+    values, by_row, lines = inner.lines(source.order[columns])
     scaling = np.array((source._stored_center[columns], source.factor[columns]))
     for start in range(0, source.n, step):
         tile = np.empty((len(columns), min(step, source.n - start)))
-        _pack(values, inner.by_row, lines, scaling, start, roots[start : start + step], tile)
+        _pack(values, by_row, lines, scaling, start, roots[start : start + step], tile)
         yield start, tile
 
 

@@ -3,10 +3,13 @@
 from typing import Any, cast
 
 import numpy as np
+from scipy.sparse import csc_array
 
 from pyrglm.arrays import Floats, Ints
 from pyrglm.compiled.lanes import LANES
 from pyrglm.compiled.vectors import aligned_zeros
+from pyrglm.designs.block_factors import BlockFactors
+from pyrglm.designs.blocked import BlockDesign
 from pyrglm.designs.columns import Storage
 from pyrglm.designs.dense_storage import DenseStorage
 from pyrglm.designs.design import StoredDesign
@@ -49,7 +52,8 @@ def principal_design(
 def _over(source: RescaledDesign, bounds: Ints, principal: bool) -> "OrthonormalDesign":
     if source.is_sparse:
         return _SparseOrthonormal(SparseFactors(source, principal), bounds)
-    return _DenseOrthonormal(DenseFactors(source, principal), bounds)
+    factors = DenseFactors if source.blocked is None else BlockFactors
+    return _DenseOrthonormal(factors(source, principal), bounds)
 
 
 class OrthonormalDesign(StoredDesign):
@@ -76,6 +80,21 @@ class OrthonormalDesign(StoredDesign):
         restored = np.zeros((len(beta), len(sources)))
         unmix(self._mixture, columns, np.ascontiguousarray(beta), lines, restored)
         return sources, restored
+
+    @property
+    def blocked(self) -> BlockDesign | None:
+        return self.source.blocked
+
+    def mixing(self, columns: Ints) -> tuple[csc_array, Floats]:
+        values, (starts, firsts, sizes) = (
+            self._mixture.values,
+            np.array(self._mixture[1:])[:, columns],
+        )
+        bounds = np.append(0, sizes.cumsum())
+        within = np.arange(bounds[-1]) - bounds[:-1].repeat(sizes)
+        stored = values[starts.repeat(sizes) + within], firsts.repeat(sizes) + within, bounds
+        mixture = csc_array(stored, (self.source.p, len(columns)))
+        return self.source.mixing(np.arange(self.source.p))[0] @ mixture, self._levels[columns]
 
     def products(self, residual: Floats) -> Floats:
         products = self.mixed(self.source.products(residual) * self.source.factor)
@@ -139,7 +158,7 @@ class _DenseOrthonormal(OrthonormalDesign):
     """A working set's columns are written out."""
 
     def gram(self, columns: Ints) -> Floats:
-        if self._growth() <= _LARGEST_GROWTH:
+        if self._mixes_gram():
             return super().gram(columns)
         (sources, lines), rooms = self._sources(columns), np.arange(len(columns))
         gram = np.zeros((len(columns),) * 2)
@@ -150,8 +169,10 @@ class _DenseOrthonormal(OrthonormalDesign):
         return gram
 
     def gram_rounding(self) -> float:
-        growth = self._growth()
-        return self.source.gram_rounding() * growth if growth <= _LARGEST_GROWTH else 1e-15
+        return super().gram_rounding() if self._mixes_gram() else 1e-15
+
+    def _mixes_gram(self) -> bool:
+        return self.blocked is not None or self._growth() <= _LARGEST_GROWTH
 
     def storage(self, capacity: int) -> Storage:
         values = np.empty((capacity, self.n)).view()

@@ -1,8 +1,10 @@
 """The columns of x in another order, on another scale or about another centre."""
 
 import numpy as np
+from scipy.sparse import csc_array
 
 from pyrglm.arrays import Floats, Ints
+from pyrglm.designs.blocked import BlockDesign
 from pyrglm.designs.columns import Storage
 from pyrglm.designs.design import StoredDesign
 
@@ -30,6 +32,14 @@ class RescaledDesign(StoredDesign):
     @property
     def center(self) -> Floats:
         return self._centres
+
+    @property
+    def blocked(self) -> BlockDesign | None:
+        return self.inner.blocked
+
+    def mixing(self, columns: Ints) -> tuple[csc_array, Floats]:
+        stored = self.factor[columns], self.order[columns], np.arange(len(columns) + 1)
+        return csc_array(stored, (self.inner.p, len(columns))), self.shift[columns]
 
     def products(self, residual: Floats) -> Floats:
         return self.inner.products(residual)[self.order]

@@ -6,7 +6,8 @@ from itertools import compress
 
 import numpy as np
 
-from pyrglm.arrays import Floats, Ints, Matrix
+from pyrglm.arrays import Floats, Ints
+from pyrglm.blocks import Source
 from pyrglm.designs.dense import DenseDesign
 
 # A training set whose mean is this many of its deviations from the overall mean would lose digits.
@@ -22,6 +23,12 @@ class SharedGram:
         self._x, self._weights, self._centered, self._parts = x, weights, centered, parts
         self._lock = threading.Lock()
         self._grams: Floats | None = None
+
+    def __getstate__(self) -> dict[str, object]:
+        return vars(self) | {"_lock": None}
+
+    def __setstate__(self, state: dict[str, object]) -> None:
+        vars(self).update(state, _lock=threading.Lock())
 
     def __call__(self, design: DenseDesign) -> Floats | None:
         """The design's Gram matrix, if its weights are those of a union of parts."""
@@ -49,7 +56,7 @@ class SharedGram:
 
 
 def shared_gram_for(
-    x: Matrix, weights: Floats, centered: bool, test_rows: Sequence[Ints]
+    x: Source, weights: Floats, centered: bool, test_rows: Sequence[Ints]
 ) -> SharedGram | None:
     """For these folds, if sharing pays."""
     n, p = x.shape

@@ -12,6 +12,7 @@ from pyrglm.designs.dense import DenseDesign
 from pyrglm.designs.design import StoredDesign
 from pyrglm.designs.lines import add_lines, dot_lines
 from pyrglm.designs.orthonormal import OrthonormalDesign
+from pyrglm.threads import in_shares, pass_threads
 
 Shorts = NDArray[np.int16]
 
@@ -38,12 +39,14 @@ def _quantize(
 
 
 @kernel
-def _products(values: Shorts, by_row: bool, lines: Ints, vector: Singles, out: Singles) -> None:
+def _products(
+    values: Shorts, by_row: bool, lines: Ints, vector: Singles, first: int, out: Singles
+) -> None:
     if by_row:
         for start in range(0, len(out), _TILE):
-            add_lines(values, lines, vector, start, out[start : start + _TILE])
+            add_lines(values, lines, vector, first + start, out[start : start + _TILE])
     else:
-        dot_lines(values, lines, 0, vector, out)
+        dot_lines(values, lines[first : first + len(out)], 0, vector, out)
 
 
 class Sketch:
@@ -53,7 +56,13 @@ class Sketch:
         values, self.by_row = design.x if design.by_row else design.x.T, design.by_row
         self._values, self._lines = np.empty(values.shape, np.int16), np.arange(len(values))
         root = np.sqrt(design.weights) * _UNIT
-        _quantize(values, design.by_row, root, design.factor, design.shift, self._values)
+
+        def quantize(part: slice) -> None:
+            rows, columns = (part, slice(None)) if self.by_row else (slice(None), part)
+            scaling = design.factor[columns], design.shift[columns]
+            _quantize(values[part], self.by_row, root[rows], *scaling, self._values[part])
+
+        in_shares(quantize, len(values), pass_threads(values.nbytes))
         # Bounds on the error of a product with a unit vector: from the sketch, and from its sums.
         self.error = math.sqrt(design.n) / _UNIT
         self.rounding = 6e-8 * (design.n + 4)
@@ -61,7 +70,9 @@ class Sketch:
     def products(self, vector: Floats, out: Singles) -> None:
         """out = (W^½ Z).T @ vector, for a vector of length about 1."""
         out.fill(0.0)
-        _products(self._values, self.by_row, self._lines, (vector / _UNIT).astype(np.float32), out)
+        given = self._values, self.by_row, self._lines, (vector / _UNIT).astype(np.float32)
+        threads = pass_threads(self._values.nbytes)
+        in_shares(lambda part: _products(*given, part.start, out[part]), len(out), threads)
 
 
 class MixedSketch:

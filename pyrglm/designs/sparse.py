@@ -13,6 +13,7 @@ from pyrglm.compiled.vectors import aligned_zeros
 from pyrglm.designs.columns import Storage
 from pyrglm.designs.design import StoredDesign
 from pyrglm.designs.sparse_rows import SparseRows, by_rows, fill_gram
+from pyrglm.threads import in_shares, pass_threads
 
 _NEARLY_ALL = 1 - 1e-4  # of the weight
 
@@ -173,7 +174,8 @@ class SparseDesign(StoredDesign):
     def lane_products(self, residuals: Floats, columns: Ints | None) -> Floats:
         lines = self._counting if columns is None else columns
         out: Floats = aligned_zeros(len(lines), LANES)
-        _products(self._storage, lines, residuals, out)
+        storage, threads = self._storage, pass_threads(40 * self.column_cost() * len(lines))
+        in_shares(lambda at: _products(storage, lines[at], residuals, out[at]), len(out), threads)
         return out
 
     def gram(self, columns: Ints) -> Floats:

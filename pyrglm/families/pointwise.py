@@ -17,10 +17,11 @@ import numpy as np
 
 from pyrglm.arrays import Floats, Numbers
 from pyrglm.compiled.elementary import bounded_exp
+from pyrglm.compiled.hooks import ask
 from pyrglm.compiled.jit import with_methods
 from pyrglm.compiled.lanes import LANES, get, load, padded, put, store, zero_lanes
 from pyrglm.compiled.vectors import beside
-from pyrglm.families import callback, log_linear, logistic, squared_error
+from pyrglm.families import log_linear, logistic, squared_error
 from pyrglm.families.callback import BEND, EXCHANGED, LOSS, SLOPE
 
 GAUSSIAN, BINOMIAL, POISSON, CALLBACK = range(4)
@@ -63,7 +64,7 @@ class Pointwise(NamedTuple):
                     power = logistic.exponent(link) if self.kind == BINOMIAL else link
                     store(curvature, i, bounded_exp(power))
             if self.kind == CALLBACK:
-                callback.ask(self.exchange, start + first, start + end, LANES // stride)
+                ask(self.exchange, start + first, start + end, LANES // stride)
             for i in range(first, end, stride):
                 link, response, weight = load(eta, i), beside(eta, y, i), beside(eta, weights, i)
                 if self.kind == BINOMIAL:

@@ -6,10 +6,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pyrglm.arrays import Floats
+from pyrglm.compiled.hooks import Hook
 from pyrglm.compiled.jit import kernel
 from pyrglm.compiled.lanes import get, padded, total
 from pyrglm.families import cox
-from pyrglm.families.callback import Callback, Terms
+from pyrglm.families.callback import Terms, answer_terms
 from pyrglm.families.multiresponse import multiresponse
 from pyrglm.families.pointwise import BINOMIAL, CALLBACK, GAUSSIAN, MODULES, Pointwise, pointwise
 
@@ -30,7 +31,7 @@ class Response(NamedTuple):
     means: Floats | float = 0.0  # taken off y: on centred columns such an intercept never moves
     is_quadratic: bool = False
     can_separate: bool = False
-    callback: Callback | None = None
+    callback: Hook | None = None
 
     @property
     def is_pointwise(self) -> bool:
@@ -40,13 +41,16 @@ class Response(NamedTuple):
         count = len(self.intercepts)
         return self.intercepts.repeat(self.rows // count) if count else np.zeros(self.rows)
 
-    def differentiate(self, eta: Floats) -> tuple[float, float, float]:
-        """Overwrite a padded eta with the loss's derivative.
+    def differentiate(
+        self, eta: Floats, curvature: Floats | None = None
+    ) -> tuple[float, float, float]:
+        """Overwrite a padded eta with the loss's derivative, and fill in any `curvature`.
 
         Returns the loss, the total of its curvature, and the sum of the derivative's sizes.
         """
-        block = min(_BLOCK, self.rows) if self.is_pointwise else self.rows
-        curvature = np.empty(block + self.curvature_size - self.rows)
+        block = min(_BLOCK, self.rows) if self.is_pointwise and curvature is None else self.rows
+        if curvature is None:
+            curvature = np.empty(block + self.curvature_size - self.rows)
         totals = _differentiate(self.family, block, eta, curvature)
         self.raise_failure()
         return totals
@@ -66,6 +70,16 @@ def _differentiate(family: Any, block: int, eta: Floats, curvature: Floats) -> A
             bend += get(curvature, i)
             size += abs(get(part, i))
     return value, bend, size
+
+
+def pointwise_terms(
+    kind: int, eta: Floats, y: Floats, weights: Floats, offset: Floats | None = None
+) -> tuple[float, Floats, Floats]:
+    """These rows' part of a compiled loss, and its first two derivatives in each eta."""
+    (slopes, bends), n = np.zeros((2, padded(len(y)))), len(y)
+    slopes[:n] = eta
+    loss = _differentiate(pointwise(kind, y, weights, offset), len(slopes), slopes, bends)[0]
+    return loss, slopes[:n], bends[:n]
 
 
 def named_response(
@@ -93,7 +107,7 @@ def called_response(
     terms: Terms, start: float | None, y: Floats, weights: Floats, offset: Floats | None
 ) -> Response:
     """A loss in Python that is 0 when saturated. `start` is the intercept with no offset."""
-    callback, rows, seen = Callback(terms, y, weights), padded(len(y)), weights > 0
+    (exchange, callback), rows, seen = answer_terms(terms, y, weights), padded(len(y)), weights > 0
     shifts = np.zeros(np.count_nonzero(seen)) if offset is None else offset[seen]
     levels = (
         [0.0] if start is None else start - np.unique([shifts.min(), shifts.mean(), shifts.max()])
@@ -106,7 +120,7 @@ def called_response(
             "intercept, another link or another offset."
         )
     return Response(
-        pointwise(CALLBACK, y, weights, offset, callback.exchange),
+        pointwise(CALLBACK, y, weights, offset, exchange),
         rows,
         rows,
         0.0,

@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from pyrglm.arrays import Floats, Ints, Matrix
+from pyrglm.arrays import Floats, Ints
+from pyrglm.blocks import Blocks, Source
 from pyrglm.inputs.columns import as_positions
 from pyrglm.inputs.frames import column_names, is_frame, is_labelled, take_rows
 from pyrglm.inputs.survival import Surv
@@ -20,14 +21,15 @@ class ColumnFilter:
     name: str
     function: Callable[..., Any]
     given_x: Any
-    matrix: Matrix
+    matrix: Source
     given_y: Any
     weights: Floats | None
 
     def __call__(self, rows: Ints | None = None) -> Ints:
         (n, p), y = self.matrix.shape, self.given_y
+        matrix = self.matrix.array if isinstance(self.matrix, Blocks) else self.matrix
         data = {
-            "x": self.given_x if is_frame(self.given_x) else self.matrix,
+            "x": self.given_x if is_frame(self.given_x) else matrix,
             "y": y if is_labelled(y) or isinstance(y, Surv) else np.array(y),
             "weights": np.ones(n) if self.weights is None else self.weights.copy(),
         }

@@ -22,6 +22,11 @@ def is_polars(value: object) -> bool:
     return polars is not None and isinstance(value, polars.DataFrame | polars.Series)
 
 
+def is_dask(value: object) -> bool:
+    dask = sys.modules.get("dask")
+    return dask is not None and bool(dask.is_dask_collection(value))
+
+
 def is_labelled(value: object) -> bool:
     """Whether this is a data frame or a series."""
     return type(value) is not np.ndarray and (is_pandas(value) or is_polars(value))
@@ -33,6 +38,8 @@ def is_frame(value: Any) -> bool:
 
 def column_names(value: Any) -> Names | None:
     """Those of a frame, or of a sparse matrix from `make_x`."""
+    if is_dask(value):
+        return tuple(value.columns) if value.ndim == 2 and hasattr(value, "columns") else None
     if not is_frame(value):
         return getattr(value, "columns", None) if type(value) is csc_array else None
     return tuple(value.columns.tolist() if is_pandas(value) else value.columns)
@@ -43,7 +50,7 @@ def take_rows(value: Any, rows: np.ndarray) -> Any:
 
 
 def take_columns(frame: Any, positions: Sequence[int]) -> Any:
-    return frame.iloc[:, positions] if is_pandas(frame) else frame[:, positions]
+    return frame.iloc[:, positions] if hasattr(frame, "iloc") else frame[:, positions]
 
 
 def _has_index(value: Any) -> bool:

@@ -7,14 +7,21 @@ import numpy as np
 from scipy.sparse import csc_array
 
 from pyrglm.arrays import Bools, Ints, Matrix
+from pyrglm.blocks import Blocks, Source
+from pyrglm.blocks.searches import varying_columns
 from pyrglm.inputs.frames import (
     Names,
     column_names,
+    is_dask,
     is_pandas,
     list_some,
     take_columns,
 )
+from pyrglm.inputs.large import as_blocks
 from pyrglm.inputs.values import as_numbers, require_finite_matrix
+from pyrglm.memory import require_memory
+
+_IN_BLOCKS = "glmnet and the group models read a numpy.memmap or a Dask array in blocks."
 
 
 def as_matrix(x: Any, name: str = "x") -> Matrix:
@@ -23,13 +30,37 @@ def as_matrix(x: Any, name: str = "x") -> Matrix:
     Contiguous float64 data is not copied, and its values are not read: a fit finds NaN and
     infinity in its own first pass, and then calls `require_finite_matrix`.
     """
-    numbers = as_numbers(x, name)
+    numbers = _loaded(x, name)
     if numbers.ndim == 1:
         numbers = numbers.reshape((numbers.shape[0], 1))
     matrix = _laid_out(numbers, name)
     if 0 in matrix.shape:
         raise ValueError(f"{name} is empty: its shape is {matrix.shape}.")
     return matrix
+
+
+def as_source(x: Any, name: str = "x") -> Source:
+    """As `as_matrix`, except that a memory map or a Dask collection stays where it is."""
+    return as_blocks(x, name) or as_matrix(x, name)
+
+
+def as_new_source(x: Any, name: str, columns: Names | None, width: int) -> Source:
+    """Likewise for `as_new_matrix`. The values of blocks are not read."""
+    if is_dask(x) and columns is not None and column_names(x) is not None:
+        x = _in_order(x, name, columns)
+    if (blocks := as_blocks(x, name)) is None:
+        return as_new_matrix(x, name, columns, width)
+    _require_width(blocks, name, width)
+    return blocks
+
+
+def in_memory(x: Source, need: str) -> Matrix:
+    """x for what cannot read it in blocks. A memory map of float64 is still not copied."""
+    if not isinstance(x, Blocks):
+        return x
+    if not x.is_local:
+        raise TypeError(f"{need} needs x in memory. If it fits, pass x.compute().")
+    return as_matrix(x.array)
 
 
 def as_new_matrix(x: Any, name: str, columns: Names | None, width: int) -> Matrix:
@@ -41,24 +72,41 @@ def as_new_matrix(x: Any, name: str, columns: Names | None, width: int) -> Matri
         x = x.to_frame().T  # one row of a frame, labelled by column
     if columns is not None and column_names(x) is not None:
         x = _in_order(x, name, columns)
-    numbers = as_numbers(x, name)
+    numbers = _loaded(x, name)
     if numbers.ndim == 1:
         size = numbers.shape[0]
         numbers = numbers.reshape((size, 1) if width == 1 else (1, size))
     matrix = _laid_out(numbers, name)
-    if matrix.shape[1] != width:
-        raise ValueError(f"{name} has {matrix.shape[1]} columns, but the model has {width}.")
+    _require_width(matrix, name, width)
     require_finite_matrix(matrix, name, columns)
     return matrix
 
 
-def any_column_varies(x: Matrix, rows: Bools, columns: Ints) -> bool:
+def _require_width(x: Source, name: str, width: int) -> None:
+    if x.shape[1] != width:
+        raise ValueError(f"{name} has {x.shape[1]} columns, but the model has {width}.")
+
+
+def any_column_varies(x: Source, rows: Bools, columns: Ints) -> bool:
     """Whether one of these columns takes two values on these rows."""
+    if isinstance(x, Blocks):
+        return bool(varying_columns(x, rows)[columns].any())
     for j in columns:
         column = x[:, j] if isinstance(x, np.ndarray) else x[:, [j]].toarray()[:, 0]
         if np.ptp(column[rows]) > 0:
             return True
     return False
+
+
+def _loaded(x: Any, name: str) -> Any:
+    x = x.array if isinstance(x, Blocks) else x
+    if is_dask(x):
+        raise TypeError(
+            f"This function needs {name} in memory, not in Dask. If it fits, pass {name}.compute()."
+        )
+    if isinstance(x, np.ndarray) and (x.dtype != np.float64 or not x.flags.forc):
+        require_memory(8.0 * x.size, f"A float64 copy of {name}", _IN_BLOCKS)
+    return as_numbers(x, name)
 
 
 def _laid_out(numbers: Any, name: str) -> Matrix:

@@ -5,7 +5,9 @@ from typing import Any, cast
 import numpy as np
 from scipy.sparse import issparse
 
-from pyrglm.arrays import Floats, Matrix
+from pyrglm.arrays import Floats
+from pyrglm.blocks import Blocks, Source
+from pyrglm.blocks.searches import first_not_finite
 from pyrglm.inputs.frames import Names, frame_numbers, is_labelled
 
 _SCAN_BLOCK = 1 << 20
@@ -76,16 +78,22 @@ def describe_bad(value: float) -> str:
     return "a missing value (NaN)" if np.isnan(value) else f"an infinite value ({value})"
 
 
-def require_finite_matrix(x: Matrix, name: str, columns: Names | None = None) -> None:
+def require_finite_matrix(x: Source, name: str, columns: Names | None = None) -> None:
     """Raise for the first row of x that holds a NaN or an infinity."""
-    place = _first_dense_bad(x) if isinstance(x, np.ndarray) else _first_sparse_bad(x)
-    if place is not None:
-        row, column = place
+    if (place := _first_bad(x)) is not None:
+        row, column, value = place
         label = "" if columns is None else f" ({columns[column]!r})"
         raise ValueError(
-            f"{name} has {describe_bad(x[row, column])} at row {row}, column {column}{label}. "
+            f"{name} has {describe_bad(value)} at row {row}, column {column}{label}. "
             "Drop or impute such values first."
         ) from None
+
+
+def _first_bad(x: Source) -> tuple[int, int, float] | None:
+    if isinstance(x, Blocks):
+        return first_not_finite(x)
+    place = _first_dense_bad(x) if isinstance(x, np.ndarray) else _first_sparse_bad(x)
+    return None if place is None else (*place, x[place])
 
 
 def _first_dense_bad(x: Floats) -> tuple[int, int] | None:

@@ -6,6 +6,8 @@ import numpy as np
 from scipy.sparse import csc_array
 
 from pyrglm.arrays import Bools, Floats, Matrix
+from pyrglm.blocks import Blocks, Source
+from pyrglm.blocks.moments import column_moments
 
 _TILE = 1 << 18
 _TILE_COLUMNS = 256
@@ -38,7 +40,8 @@ class CentredColumns:
             high[columns] = np.maximum(high[columns], counted.max(axis=0, initial=-np.inf))
         self.sd = np.sqrt(np.maximum(squares - drift**2, 0.0))
         self.varies: Bools = np.where(self._tiled, high > low, squares > 0)
-        self.centres = mean + drift if centre else np.zeros(p)
+        self.means = mean + drift
+        self.centres = self.means * centre
 
     def times(self, beta: Floats) -> Floats:
         """(n, ...), for coefficients of shape (p, ...)."""
@@ -75,6 +78,33 @@ class CentredColumns:
             for start in range(0, n, height):
                 rows = slice(start, start + height)
                 yield rows, columns, x[rows, columns] - self.centres[columns]
+
+
+class CentredBlocks(CentredColumns):
+    """The same for x in blocks, with a pass for each product."""
+
+    def __init__(self, x: Blocks, shares: Floats, centre: bool) -> None:
+        self._blocks, moments = x, column_moments(x, shares)
+        self.sd = np.sqrt(moments.variances)
+        self.varies, self.means = self.sd > 0, moments.pivot + moments.lift
+        self.centres = self.means * centre
+
+    def times(self, beta: Floats) -> Floats:
+        flat = beta.reshape(len(beta), -1)
+        used = np.flatnonzero(flat.any(axis=1))
+        return self._blocks.times(flat[used], used, self.centres).reshape(-1, *beta.shape[1:])
+
+    def transposed_times(self, residuals: Floats, wanted: Bools) -> Floats:
+        flat = residuals.reshape(len(residuals), -1)
+        product = np.zeros((len(wanted), flat.shape[1]))
+        product[wanted] = self._blocks.transposed_times(flat, wanted.nonzero()[0], self.centres)
+        return product.reshape(-1, *residuals.shape[1:])
+
+
+def centred_columns(x: Source, shares: Floats, centre: bool) -> CentredColumns:
+    if isinstance(x, Blocks):
+        return CentredBlocks(x, shares, centre)
+    return CentredColumns(x, shares, centre)
 
 
 def _with_data(x: csc_array, data: Floats) -> csc_array:

@@ -7,6 +7,10 @@ import numpy as np
 from scipy.sparse import csc_array, csr_array, hstack
 
 from pyrglm.arrays import Bools, Floats, Ints, Matrix, take_rows
+from pyrglm.blocks import Blocks, Source
+from pyrglm.inputs.values import require_finite_matrix
+from pyrglm.memory import require_memory
+from pyrglm.selection.block_scoring import BlockPredictor
 from pyrglm.selection.scoring import Predictor
 
 _BLOCK = 1 << 15  # numbers in a block of rows or of predictions; it stays in the cache
@@ -34,6 +38,8 @@ class Blend(NamedTuple):
 
     def after(self, predictor: Predictor) -> Predictor:
         """A predictor for these blends, which predicts each solution that they use only once."""
+        if isinstance(predictor, BlockPredictor):
+            return predictor.mapped(self.apply)
 
         def predict(rows: Ints, at: slice | Ints) -> Iterator[tuple[Ints, Floats]]:
             left, right, share = self.take(at)
@@ -99,17 +105,25 @@ class Coefficients(NamedTuple):
     def blended(self, blend: Blend) -> "Coefficients":
         return Coefficients(blend.apply(self.a0), self.columns, blend.apply(self.values))
 
-    def linear_predictor(self, x: Matrix, offset: Floats | None) -> Floats:
+    def linear_predictor(self, x: Source, offset: Floats | None) -> Floats:
         """For each row of x, an array shaped like a0."""
-        p, values = x.shape[1], self.values
+        (n, p), values = x.shape, self.values
+        require_memory(8.0 * n * self.a0.size, f"Predictions for {n:,} rows", "Ask for fewer.")
+        if isinstance(x, Blocks):
+            product = x.times(values.reshape(len(values), self.a0.size), self.columns)
+            if not np.isfinite(product).all():
+                require_finite_matrix(x, "x")
+            return self._completed(product, offset)
         if isinstance(x, np.ndarray) and 4 * len(self.columns) > p:
             values = self._on(np.arange(p))  # cheaper than gathering the columns
         elif len(self.columns) < p:
             x = x[:, self.columns]
         return self._completed(x @ values.reshape(len(values), self.a0.size), offset)
 
-    def predictor(self, x: Matrix, offset: Floats | None, blend: Blend) -> Predictor:
+    def predictor(self, x: Source, offset: Floats | None, blend: Blend) -> Predictor:
         """For held-out rows. It blends the coefficients or the predictions, whichever are fewer."""
+        if isinstance(x, Blocks):
+            return BlockPredictor(x, offset, *self.blended(blend))
 
         def predict(rows: Ints, at: slice | Ints) -> Iterator[tuple[Ints, Floats]]:
             part = blend.take(at)

@@ -6,7 +6,8 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from pyrglm.arrays import Floats, Matrix
+from pyrglm.arrays import Floats
+from pyrglm.blocks import Source
 from pyrglm.designs import NonFiniteError
 from pyrglm.inputs.frames import Names
 from pyrglm.inputs.options import whole_number
@@ -25,7 +26,7 @@ class Shortfall(NamedTuple):
     kkt: float
 
 
-def thread_count(n_jobs: int | None, x: Matrix, worthwhile_from: int = _THREADED_BLAS_FROM) -> int:
+def thread_count(n_jobs: int | None, x: Source, worthwhile_from: int = _THREADED_BLAS_FROM) -> int:
     """The threads to use: one, unless x stores enough values for more to pay."""
     if n_jobs is not None and not (n_jobs := whole_number(n_jobs, "n_jobs", -math.inf)):
         raise ValueError("n_jobs must not be 0; use 1 for a single thread, or -1 for all cores.")
@@ -44,7 +45,7 @@ def accuracy_reached(
     return kkt, Shortfall(float(lambdas[worst]), float(kkt[worst]))
 
 
-def solve_finite(solve: Callable[[], Path], x: Matrix, columns: Names | None) -> Path:
+def solve_finite(solve: Callable[[], Path], x: Source, columns: Names | None) -> Path:
     """Faults in x are looked for only once the solver has met one."""
     try:
         return solve()

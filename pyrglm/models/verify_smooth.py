@@ -7,17 +7,18 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from pyrglm.arrays import Bools, Floats, Matrix
+from pyrglm.arrays import Bools, Floats
+from pyrglm.blocks import Source
 from pyrglm.models.centred import CentredColumns
 from pyrglm.models.verify_losses import Loss
 
 _ROUNDING = 8 * np.finfo(float).eps
-_BLOCK = 1 << 19
+_BLOCK, _LARGEST_BLOCK = 1 << 19, 1 << 23
 _NEWTON_STEPS = 100
 
 
-def in_blocks(count: int, x: Matrix, responses: int) -> Iterator[slice]:
-    step = max(1, max(_BLOCK, x.size // 64) // (max(x.shape) * responses))
+def in_blocks(count: int, x: Source, responses: int) -> Iterator[slice]:
+    step = max(1, max(_BLOCK, min(x.size // 64, _LARGEST_BLOCK)) // (max(x.shape) * responses))
     return (slice(start, start + step) for start in range(0, count, step))
 
 
@@ -44,7 +45,7 @@ def at_solutions(
 
 
 def null_slopes(
-    loss: Loss, design: CentredColumns, x: Matrix, free: Bools, limits: Floats | None = None
+    loss: Loss, design: CentredColumns, x: Source, free: Bools, limits: Floats | None = None
 ) -> Floats:
     """The slopes by row after fitting the intercept and the unpenalised columns, by Newton.
 

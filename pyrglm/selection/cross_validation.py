@@ -1,5 +1,7 @@
 """The cross-validation loop of every model."""
 
+import math
+import sys
 from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from dataclasses import dataclass
@@ -9,14 +11,17 @@ from typing import Generic, NamedTuple, TypeVar
 import numpy as np
 
 from pyrglm.arrays import Floats
+from pyrglm.memory import require_memory
 from pyrglm.progress import Progress
+from pyrglm.selection.block_scoring import score_folds
 from pyrglm.selection.curves import Curve, Score, make_curve
 from pyrglm.selection.folds import Fold
 from pyrglm.selection.measures import RankMeasure
 from pyrglm.selection.scoring import Predictor, Scoring, score_fold
-from pyrglm.threads import wait_for
+from pyrglm.threads import blas_threads, wait_for
 
 Report = TypeVar("Report")
+Outcome = TypeVar("Outcome")
 Advance = Callable[[int], None]
 
 
@@ -32,6 +37,7 @@ class Workers(NamedTuple):
     threads: int
     progress: Progress
     steps_per_fold: int
+    x_in_blocks: bool = False  # then the folds stay in this process, and are scored together
 
 
 def cross_validate(
@@ -43,12 +49,44 @@ def cross_validate(
     """Fit without each fold and score on it.
 
     `fit_fold(k, advance)` fits fold k, calls `advance` as it solves lambdas, and returns its
-    predictor with anything that the model wants to report. It must be safe on threads.
+    predictor with anything that the model wants to report. It must be safe on threads. Under
+    a joblib backend it is sent to other processes, so what it does to this one's objects is lost.
     """
-    held_out = np.full((len(scoring.y), *scoring.shape), np.nan) if scoring.keep else None
+    held_out = None
+    if scoring.keep:
+        shape = len(scoring.y), *scoring.shape
+        require_memory(8.0 * math.prod(shape), "Keeping the held-out predictions")
+        held_out = np.full(shape, np.nan)
+    by_fold: Sequence[list[Score]]
+    if workers.x_in_blocks:
+        predictors, reports = zip(*_on_threads(fit_fold, len(folds), workers), strict=True)
+        with blas_threads(workers.threads):
+            by_fold = score_folds(predictors, folds, scoring, held_out)
+    elif _has_other_processes():
+        by_fold, reports = zip(
+            *_in_processes(fit_fold, folds, scoring, workers, held_out), strict=True
+        )
+    else:
+
+        def fit_and_score(k: int, advance: Advance) -> tuple[list[Score], Report]:
+            predictor, report = fit_fold(k, advance)
+            return score_fold(predictor, folds[k], scoring, held_out), report
+
+        by_fold, reports = zip(*_on_threads(fit_and_score, len(folds), workers), strict=True)
+    curves = [
+        make_curve([scores[m] for scores in by_fold], isinstance(measure, RankMeasure))
+        for m, measure in enumerate(scoring.measures)
+    ]
+    return CrossValidated(curves, held_out, list(reports), list(by_fold))
+
+
+def _on_threads(
+    work: Callable[[int, Advance], Outcome], count: int, workers: Workers
+) -> list[Outcome]:
+    """Each fold has one thread, for BLAS and for its passes over x."""
     cancelled = Event()
 
-    def run(k: int) -> tuple[list[Score], Report]:
+    def run(k: int) -> Outcome:
         remaining = workers.steps_per_fold
 
         def advance(steps: int) -> None:
@@ -58,25 +96,60 @@ def cross_validate(
             remaining -= steps
             workers.progress.advance(steps)
 
-        predictor, report = fit_fold(k, advance)
+        with blas_threads(1):
+            outcome = work(k, advance)
         advance(max(remaining, 0))
-        return score_fold(predictor, folds[k], scoring, held_out), report
+        return outcome
 
     if workers.threads == 1:
-        outcomes = [run(k) for k in range(len(folds))]
-    else:
-        with ThreadPoolExecutor(workers.threads, "pyrglm-fold") as executor:
-            try:
-                futures = [executor.submit(run, k) for k in range(len(folds))]
-                wait_for(futures)
-            except BaseException:  # an error or Ctrl-C stops the other folds at their next lambda
-                cancelled.set()
-                executor.shutdown(cancel_futures=True)
-                raise
-        outcomes = [future.result() for future in futures]
-    curves = [
-        make_curve([scores[m] for scores, _ in outcomes], isinstance(measure, RankMeasure))
-        for m, measure in enumerate(scoring.measures)
-    ]
-    reports, by_fold = [report for _, report in outcomes], [scores for scores, _ in outcomes]
-    return CrossValidated(curves, held_out, reports, by_fold)
+        return [run(k) for k in range(count)]
+    with ThreadPoolExecutor(workers.threads, "pyrglm-fold") as executor:
+        try:
+            futures = [executor.submit(run, k) for k in range(count)]
+            wait_for(futures)
+        except BaseException:  # an error or Ctrl-C stops the other folds at their next lambda
+            cancelled.set()
+            executor.shutdown(cancel_futures=True)
+            raise
+    return [future.result() for future in futures]
+
+
+def _has_other_processes() -> bool:
+    """Whether the caller has chosen a joblib backend, such as Dask's, that shares no memory."""
+    if (joblib := sys.modules.get("joblib")) is None:
+        return False
+    backend = joblib.parallel.get_active_backend(prefer="threads")[0]
+    return not getattr(backend, "supports_sharedmem", False)
+
+
+def _in_processes(
+    fit_fold: Callable[[int, Advance], tuple[Predictor, Report]],
+    folds: Sequence[Fold],
+    scoring: Scoring,
+    workers: Workers,
+    held_out: Floats | None,
+) -> list[tuple[list[Score], Report]]:
+    import joblib
+
+    n_jobs = joblib.parallel.get_active_backend()[1] or -1
+    calls = (joblib.delayed(_run_apart)(fit_fold, k, fold, scoring) for k, fold in enumerate(folds))
+    outcomes = []
+    for fold, (*outcome, kept) in zip(folds, joblib.Parallel(n_jobs)(calls), strict=True):
+        if held_out is not None:
+            held_out[fold.test] = kept
+        workers.progress.advance(workers.steps_per_fold)
+        outcomes.append(tuple(outcome))
+    return outcomes
+
+
+def _run_apart(
+    fit_fold: Callable[[int, Advance], tuple[Predictor, Report]],
+    k: int,
+    fold: Fold,
+    scoring: Scoring,
+) -> tuple[list[Score], Report, Floats | None]:
+    held_out = np.empty((len(scoring.y), *scoring.shape)) if scoring.keep else None
+    with blas_threads(1):
+        predictor, report = fit_fold(k, lambda steps: None)
+        scores = score_fold(predictor, fold, scoring, held_out)
+    return scores, report, None if held_out is None else held_out[fold.test]

@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pyrglm.arrays import Floats, Ints, Matrix
+from pyrglm.arrays import Floats, Ints
+from pyrglm.blocks import Blocks, Source
 from pyrglm.inputs.labels import Labels, as_labels
 from pyrglm.inputs.options import flag, whole_number
 from pyrglm.selection.r_random import RRandom, as_stream
@@ -32,7 +33,7 @@ _GLMNET = FoldRule()
 
 
 def make_folds(
-    x: Matrix,
+    x: Source,
     y: Floats | Ints,
     nfolds: Any,
     foldid: Any,
@@ -55,7 +56,7 @@ def make_folds(
     if isinstance(foldid, Iterator):
         foldid = list(foldid)
     if _is_splitter(foldid):
-        folds = _from_splits(foldid.split(x, y), n, name)
+        folds = _from_splits(foldid.split(x.array if isinstance(x, Blocks) else x, y), n, name)
     elif isinstance(foldid, list) and foldid and np.iterable(foldid[0]) and _is_split(foldid[0]):
         folds = _from_splits(foldid, n, name)
     else:

@@ -16,6 +16,8 @@ _NANOSECONDS_PER_CALL = 2e8  # how long compiled code may run between reports of
 def choose_form(held: WorkingSet, sweeps: int) -> Form:
     """The form for these slots. An iterative form last took `sweeps` for eight lambdas."""
     design = held.design
+    if held.is_streamed:
+        return gram_form(held)
     if held.groups is not None:
         return "stored" if _storing_pays(held, sweeps) else "conjugate"
     if not held.response.is_pointwise:
@@ -38,7 +40,7 @@ def gram_form(held: WorkingSet) -> Form:
 
 
 def refit_form(held: WorkingSet) -> Form:
-    fits = held.size < LARGEST_MATRIX or held.has_gram("stored")
+    fits = held.size < LARGEST_MATRIX or held.is_streamed or held.has_gram("stored")
     return gram_form(held) if fits else "conjugate"
 
 
@@ -97,6 +99,8 @@ def screening_pays(held: WorkingSet, scores: Floats, last_lambda: float, is_capp
     """
     design = held.design
     n, p = design.base.n, design.base.p
+    if design.base.blocked is not None:
+        return bool(held.has_lasso) and not held.is_streamed
     if design.p <= 32 or (design.p <= 300 and n * design.p <= 60_000) or not held.has_lasso:
         return False
     if p > n or is_capped:
@@ -127,7 +131,8 @@ def span(held: WorkingSet) -> int:
 
 def is_long(held: WorkingSet) -> bool:
     """Whether one hard lambda could take seconds."""
-    return held.size * (held.size + 10 * held.design.column_cost()) > 2e7
+    is_compiled = not held.is_streamed or held.space.gram is not None
+    return is_compiled and held.size * (held.size + 10 * held.design.column_cost()) > 2e7
 
 
 def patience(held: WorkingSet) -> int:

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pyrglm.arrays import Bools, Floats, Ints
+from pyrglm.compiled.hooks import ask
 from pyrglm.compiled.jit import kernel, with_methods
 from pyrglm.compiled.lanes import LANES, get, put, store, total, zero_entry
 from pyrglm.compiled.vectors import assign, clear, dot, fill
@@ -23,17 +24,27 @@ from pyrglm.solver.hessian import cross_by_blocks, product_by_blocks
 from pyrglm.solver.iterate import Iterate
 from pyrglm.solver.matrices import Kronecker, Square
 
+# What a `GramLoss` asks of its hook.
+EVALUATE, FREEZE, STRETCH = range(3)
+
 
 @with_methods
 class GramLoss(NamedTuple):
-    """A quadratic loss, held whole by its Gram matrix: x is not touched again."""
+    """A quadratic loss, held whole by its Gram matrix: x is not touched again.
+
+    With an `exchange` it is any loss that Python evaluates, and the matrix is its Hessian.
+    """
 
     gram: Square | Kronecker
-    null_gradient: Floats
+    null_gradient: Floats  # or the answer to STRETCH
     null_value: float
     rounding: float  # in an entry of the matrix
+    exchange: Floats = np.empty(0)  # the two `costs`, and then a hook's request
 
     def evaluate(self, iterate: Iterate, size: int) -> None:
+        if len(self.exchange):
+            ask(self.exchange, EVALUATE, size, 0)
+            return
         beta, gradient = iterate.trial[0][:size], iterate.gradient[0][:size]
         assign(gradient, self.null_gradient)
         self.gram.add_times(beta, gradient)
@@ -43,11 +54,13 @@ class GramLoss(NamedTuple):
 
     def freeze(self) -> bool:
         """Take the current curvature for the Hessian. Returns whether the Hessian changed."""
-        return False
+        if len(self.exchange):
+            ask(self.exchange, FREEZE, 0, 0)
+        return len(self.exchange) > 0
 
     def cross(self, slots: Ints, first_new: int, hessian: Floats) -> None:
-        """The Gram matrix is the Hessian. Leading slots are copied into one of single precision."""
-        if hessian.itemsize == 4 and len(hessian) >= len(slots):
+        """The Gram matrix is the Hessian. Leading slots are copied into a form's own."""
+        if len(hessian) >= len(slots):
             values = self.gram.values
             for j in range(len(slots)):
                 first = first_new if j < first_new else 0
@@ -60,10 +73,14 @@ class GramLoss(NamedTuple):
         """Likewise."""
 
     def fill_stretch(self, rescaling: int, out: Floats) -> None:
-        """Never called: a quadratic loss stretches no penalty."""
+        """A quadratic loss stretches no penalty, so there is a hook."""
+        ask(self.exchange, STRETCH, len(out), rescaling)
+        assign(out, self.null_gradient)
 
     def costs(self, size: int, free: int) -> tuple[float, float]:
         """About how many nanoseconds an evaluation and a new Hessian take."""
+        if len(self.exchange):
+            return self.exchange[0], self.exchange[1]
         return 0.12 * size * free, 0.0
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pyrglm.arrays import Floats, Ints
+from pyrglm.designs.recipes import Recipe
 from pyrglm.solver import forms
 from pyrglm.solver.stopping import NEVER
 from pyrglm.solver.walker import Walker
@@ -50,5 +51,18 @@ def _settle(walker: Walker, model: NullModel, columns: Ints) -> NullModel:
     held.solutions[0], held.kept[: held.size] = held.solutions[1], True
     if held.complete:
         return NullModel(model.bare_value, value, np.zeros(walker.design.p), noise)
-    scores = walker.design.scores(held.derivatives(0, 1)[:, 0].copy())
-    return NullModel(model.bare_value, value, scores, noise)
+    return NullModel(model.bare_value, value, _scores(walker), noise)
+
+
+def _scores(walker: Walker) -> Floats:
+    """At the first solution."""
+    held, design = walker.held, walker.design
+    if (streamed := held.space.streamed) is None:
+        return design.scores(held.derivatives(0, 1)[:, 0].copy())
+    beta, every = held.solutions[0, : held.size], np.arange(design.p)
+    if walker.response.is_quadratic:  # which spares two passes
+        whole = np.zeros(design.p)
+        whole[held.columns[: held.size]] = beta
+        moved = design.gram(every) @ whole.reshape(-1, design.responses)
+        return walker.start_scores + moved.ravel()
+    return Recipe(design, 0, every).scores(streamed.differentiate(beta)[1][..., None])[:, 0]

@@ -17,6 +17,7 @@ from pyrglm.families.response import Response
 from pyrglm.penalties.elastic_net import ElasticNet
 from pyrglm.penalties.groups import Groups
 from pyrglm.solver import forms
+from pyrglm.solver.block_screening import BlockScreen
 from pyrglm.solver.null_model import fit_null_model
 from pyrglm.solver.screening import Screen
 from pyrglm.solver.stopping import GOES_ON, NOT_CONVERGED, StopRule
@@ -32,6 +33,8 @@ Censor = Callable[[Ints, Floats], tuple[int, int]]
 class Screening(Protocol):
     """What the loop asks of a screen: see `Screen`."""
 
+    def stride(self, held: WorkingSet) -> int: ...
+
     def check(self, first: int, end: int, slack: float) -> int: ...
 
     def shortlist(self) -> Ints: ...
@@ -46,6 +49,7 @@ class Course(NamedTuple):
     rule: StopRule
     censor: Censor | None  # for limits on the size of the model that the rule cannot state
     advance: Callable[[int], None] | None  # is told how many more lambdas are done
+    most_columns: float = np.inf  # that the censor lets a solution have
 
 
 class Solutions(NamedTuple):
@@ -79,13 +83,11 @@ class PathSolver(Walker):
         course: Course,
         start: Floats | None = None,
         screen: Screening | None = None,
-        stride: Callable[[WorkingSet], int] = forms.span,
     ) -> Solutions:
         """Solve at each lambda until the course, or one of its rules, ends the path.
 
         From a `start`, which has a coefficient for every column, lambdas may also increase. A
-        design that lists its columns as it goes brings its own `screen`. `stride` gives the number
-        of lambdas to solve between checks.
+        design that lists its columns as it goes brings its own `screen`.
         """
         held, lambdas, censor, scores = self.held, course.lambdas, course.censor, self.null.scores
         track = self.track(lambdas, course.yardsticks, self.null.value if start is None else np.inf)
@@ -97,7 +99,9 @@ class PathSolver(Walker):
         end, k, verdict, retries = len(lambdas) + 1, 1, GOES_ON, -1
         while k < end and verdict == GOES_ON:
             held.hold(screen.shortlist(), 0 <= retries < _EVICTING_RETRIES, self.form)
-            span = stride(held) if censor is None else min(stride(held), LANES)
+            span = screen.stride(held)
+            if censor is not None and held.complete:
+                span = min(span, LANES)
             done, verdict = self.walk(track, accuracy, rule, k, min(k + span, end))
             if not held.complete and done > k:
                 slack = 0.1 * course.tolerance * min(course.yardsticks[done - 2], least_gradient)
@@ -121,7 +125,8 @@ class PathSolver(Walker):
 
     def _column_screen(self, course: Course, start: Floats | None) -> Screen:
         held, scores = self.held, self.null.scores
-        screen = Screen(held, self.penalty, course.lambdas)
+        kind = Screen if self.design.base.blocked is None else BlockScreen
+        screen = kind(held, self.penalty, course.lambdas)
         is_capped = course.censor is not None or course.rule.most_nonzero < self.design.p
         if start is not None:
             held.hold(held.candidates, False, self.form)
@@ -129,6 +134,8 @@ class PathSolver(Walker):
             held.solutions[0, slots] = start[held.columns[slots]]
         elif forms.screening_pays(held, scores, course.lambdas[-1], is_capped):
             screen.start(scores)
+            if isinstance(screen, BlockScreen):
+                screen.require_room(min(course.rule.most_nonzero, course.most_columns))
         return screen
 
     def stay(self, course: Course) -> Solutions:

@@ -13,8 +13,10 @@ import numpy as np
 
 from pyrglm.arrays import Floats, peak
 from pyrglm.designs import Design
+from pyrglm.designs.blocked import BlockDesign
 from pyrglm.designs.dense import DenseDesign
 from pyrglm.designs.stacked import StackedDesign
+from pyrglm.memory import require_memory
 from pyrglm.penalties.elastic_net import ElasticNet
 from pyrglm.penalties.groups import Groups
 from pyrglm.solver.path import Course, PathSolver, Solutions
@@ -34,7 +36,7 @@ def trace(solver: PathSolver, course: Course) -> Solutions | None:
     """The path by way of a narrow design, or None if that does not apply, pay or hold."""
     design, held = solver.design, solver.held
     penalty, count = solver.penalty, solver.design.responses
-    if held.has_lasso or (reduction := _reduce(solver, course)) is None:
+    if held.has_lasso or held.is_streamed or (reduction := _reduce(solver, course)) is None:
         return None
     unpenalized, x = np.sort(held.columns[held.first : held.size]), reduction.x
     width = count * x.shape[1]
@@ -101,7 +103,11 @@ def _reduce(solver: PathSolver, course: Course) -> Reduction | None:
         goal = 0.3 * course.tolerance * min(course.yardsticks[-1], last_gradient)
         if reduction := _krylov_space(design, l2, scores, lam, goal):
             return reduction
-    return _row_space(design, l2) if isinstance(design, DenseDesign) and p > 1.5 * n else None
+    is_local = isinstance(design, BlockDesign) and design.x.is_local
+    if p > 1.5 * n and (is_local or isinstance(design, DenseDesign)):
+        require_memory(32.0 * n * n, f"Ridge on {n:,} rows")
+        return _row_space(cast(DenseDesign, design), l2)
+    return None
 
 
 def _krylov_space(

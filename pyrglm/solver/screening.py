@@ -6,6 +6,7 @@ from pyrglm.arrays import Bools, Floats, Ints
 from pyrglm.compiled.jit import kernel
 from pyrglm.compiled.lanes import LANES, get, larger, largest, put, zero_entry
 from pyrglm.penalties.elastic_net import ElasticNet
+from pyrglm.solver import forms
 from pyrglm.solver.group_scores import GroupScores
 from pyrglm.solver.score_bounds import Scorer
 from pyrglm.solver.working_set import WorkingSet
@@ -77,36 +78,47 @@ class Screen:
 
     def start(self, scores: Floats) -> None:
         """Take first priorities from the scores of the null model."""
-        lam, (l1, _, lower, upper) = self._lambdas[:LANES][-1], self._penalty
+        self._first_priorities(scores, self._lambdas[:LANES][-1])
+        design, is_long = self._held.design, len(self._lambdas) > 4 * LANES
+        if design.p <= 4 * design.n and is_long and self._held.kind is None:
+            design.expect_most_columns()
+        self._scorer = Scorer(design, self._penalty.l1, self._units, len(self._lambdas))
+
+    def _first_priorities(self, scores: Floats, lam: float) -> None:
+        l1, _, lower, upper = self._penalty
         if self._units is None:
             pull = np.maximum(scores * (lower < 0), -scores * (upper > 0))
         else:
             pull = self._units(scores[:, None].repeat(LANES, axis=1), np.array([lam]))[:, 0]
             l1 = self._units.penalty.l1
         self._priority = pull / np.maximum(l1 * lam, 1e-150)
-        design, is_long = self._held.design, len(self._lambdas) > 4 * LANES
-        if design.p <= 4 * design.n and is_long and self._held.kind is None:
-            design.expect_most_columns()
-        self._scorer = Scorer(design, self._penalty.l1, self._units, len(self._lambdas))
+
+    def stride(self, held: WorkingSet) -> int:
+        """How many lambdas to solve before the next check."""
+        return forms.span(held)
 
     def check(self, first: int, end: int, slack: float) -> int:
         """The entry from which these solutions, up to eight, fail to hold over all columns."""
-        held, lambdas, count = self._held, self._lambdas[first - 1 :], end - first
-        scores = self._scorer(held.derivatives(first, end), lambdas[:count], held.outside)
+        held, count = self._held, end - first
+        lambdas = self._lambdas[first - 1 : end - 1]
+        scores = self._scorer(held.derivatives(first, end), lambdas, held.outside)
         horizon = min(2 * count - 2, LANES) if count > 2 else LANES
-        pulls, penalty, outside = scores, self._penalty, held.outside
-        if (units := self._units) is not None:
-            pulls, penalty, outside = (
-                units(scores, lambdas[:count]),
-                units.penalty,
-                outside[units.firsts],
-            )
-        self._priority, by_lane = np.empty(len(pulls)), np.empty((2, LANES))
-        good = first + _screen(
-            pulls, penalty, outside, lambdas, count, horizon, slack, by_lane, self._priority
-        )
+        good, self._priority = self._rank(scores, first, end, horizon, slack)
         held.note_check(first, good, end, scores)
         return good
+
+    def _rank(
+        self, scores: Floats, first: int, end: int, horizon: int, slack: float
+    ) -> tuple[int, Floats]:
+        """As `_screen`, for the entries whose scores these are."""
+        lambdas, count = self._lambdas[first - 1 :], end - first
+        penalty, outside = self._penalty, self._held.outside
+        if (units := self._units) is not None:
+            scores, penalty = units(scores, lambdas[:count]), units.penalty
+            outside = outside[units.firsts]
+        priority, by_lane = np.empty(len(scores)), np.empty((2, LANES))
+        good = _screen(scores, penalty, outside, lambdas, count, horizon, slack, by_lane, priority)
+        return first + good, priority
 
     def shortlist(self) -> Ints:
         """The columns worth holding beside those that have been non-zero."""

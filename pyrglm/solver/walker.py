@@ -94,10 +94,7 @@ class Walker:
             outcome = future.result()
         else:
             outcome = walk(*arguments)
-        self.response.raise_failure()
-        if held.kind == "residual":
-            self._sweeps, space.form.sweeps[0] = int(space.form.sweeps[0]), 0
-        elif held.kind == "conjugate":
-            products = space.form.descent.curvature.products
-            self._sweeps, products[0] = 8 * int(products[0]) // max(outcome[0] - first, 1), 0
+        space.raise_failure()
+        if (work := space.take_work(outcome[0] - first)) is not None:
+            self._sweeps = work
         return outcome

@@ -8,6 +8,7 @@ import numpy as np
 from pyrglm.arrays import Bools, Floats, Ints
 from pyrglm.designs import Design
 from pyrglm.families.response import Response
+from pyrglm.memory import SMALLER_MODEL, require_memory
 from pyrglm.penalties.elastic_net import ElasticNet
 from pyrglm.penalties.groups import Groups
 from pyrglm.penalties.shapes import LASSO, Shape
@@ -50,6 +51,8 @@ class WorkingSet:
         self.solutions[0] = response.intercepts
         self.gradients = self.solutions
         self.has_lasso, self.has_ridge = np.count_nonzero(self.kinks), np.count_nonzero(penalty.l2)
+        blocked = design.base.blocked
+        self.is_streamed = blocked is not None and blocked.streams(bool(self.has_lasso))
         # Solutions before `solved` are final. Gradients from `settled` on cover all the slots.
         self.solved = self.settled = self.attempted = 1
         self._scores: tuple[int, Floats] | None = None
@@ -118,9 +121,10 @@ class WorkingSet:
         kind = choose_form()
         grown = self.size > len(self.columns) or (kind == "conjugate") != (self.kind == "conjugate")
         if grown:
+            self._require_memory(kind)
             self._grow(old_size, kind)
         self.columns[slots] = new
-        if grown or kind != self.kind or self._has_moved:
+        if grown or kind != self.kind or self._has_moved or (self.is_streamed and len(new)):
             self._rebuild(kind, slots)
             self.settled = self.solved  # a new workspace has to evaluate before it steps
         elif len(new):
@@ -148,6 +152,13 @@ class WorkingSet:
             held |= self.space.form.free[:size]
         return (~held).nonzero()[0]
 
+    def _require_memory(self, kind: Form) -> None:
+        """For the solutions and their gradients, and for any Hessian with its factor."""
+        size = 16.0 * self.size * len(self.solutions)
+        if kind not in ("residual", "conjugate", "dual"):
+            size += 12.0 * (self.size / (self.design.responses if self.has_gram(kind) else 1)) ** 2
+        require_memory(size, f"A working set of {self.size:,} coefficients", SMALLER_MODEL)
+
     def _grow(self, old_size: int, kind: Form) -> None:
         # Pages that are never touched cost nothing, so start with room for the likely end.
         likely = min(3 * self.design.n // 2 + 100, 1500) * (3 if kind == "conjugate" else 1)
@@ -167,10 +178,11 @@ class WorkingSet:
         if self.first:
             table[:, : self.first] = _INTERCEPT[: len(table), None]
             table[STARTS_GROUP:, 1 : self.first] = 0.0
-        slots, gram, needs_columns = np.arange(self.size), None, True
+        slots, gram, needs_columns = np.arange(self.size), None, not self.is_streamed
         fresh = slots if old_gram is None else new_slots
         if self.has_gram(kind):
-            if self.complete and (3 * len(fresh) > 2 * self.size or self.design.responses > 1):
+            is_new = 3 * len(fresh) > 2 * self.size or self.design.responses > 1
+            if self.is_streamed or (self.complete and is_new):
                 gram, needs_columns = self.design.gram(columns), False
             elif old_gram is not None and len(old_gram) == capacity:
                 gram, needs_columns = old_gram, not self.complete or len(fresh) > 0
@@ -179,8 +191,9 @@ class WorkingSet:
                 if old_gram is not None:
                     gram[: len(old_gram), : len(old_gram)] = old_gram
         shape = _CONVEX if self.groups is None else self.groups.shape
+        streamed = columns[self.first :] if self.is_streamed else None
         self.space = Workspace(
-            self.design, self.response, self._null_value, kind, table, gram, shape
+            self.design, self.response, self._null_value, kind, table, gram, shape, streamed
         )
         if needs_columns:
             self.space.fill(slots, columns, self.size, fresh)

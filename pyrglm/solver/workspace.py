@@ -33,6 +33,7 @@ from pyrglm.solver.losses import (
 )
 from pyrglm.solver.matrices import stored_matrix
 from pyrglm.solver.residual_form import order_slots, residual_form
+from pyrglm.solver.streamed_loss import StreamedLoss
 
 # "rough gram" keeps its Hessian and its factor in single precision. "careful gram" takes every
 # gradient from x in double precision. "fine gram" does too, and factors matrices that are all but
@@ -56,12 +57,14 @@ _idle_anchors: dict[int, Anchor] = {}
 class Workspace:
     """Room for the slots that `table` describes. `fill` puts columns into them.
 
-    A quadratic loss comes with its Gram matrix. If that is complete, x is never touched.
+    A quadratic loss comes with its Gram matrix. If that is complete, x is never touched. The
+    columns that are `streamed` stay in their blocks.
     """
 
     loss: Any
     form: Any
     penalty: Any
+    streamed: StreamedLoss | None = None
 
     def __init__(
         self,
@@ -72,6 +75,7 @@ class Workspace:
         table: Floats,
         gram: Floats | None,
         shape: Shape,
+        streamed: Ints | None = None,
     ) -> None:
         self.design, self.response, self.kind = design, response, kind
         self.table, self.gram, self._first = table, gram, len(response.intercepts)
@@ -82,7 +86,12 @@ class Workspace:
             self.loss, sparse = self._lanes_loss, cast(SparseDesign, design)
             self.form = residual_form(sparse, response.is_quadratic, self._first, capacity)
             return
-        if gram is None:
+        if streamed is not None:
+            self.streamed = StreamedLoss(design, response, streamed, self.iterate, shape.rescaling)
+        if gram is None and self.streamed is not None:
+            self.loss = self.streamed.compiled
+            gram = self.loss.gram.values
+        elif gram is None:
             self.loss = self._row_loss
         else:
             matrix = stored_matrix(gram, design.responses)
@@ -133,6 +142,23 @@ class Workspace:
                 self._sum_by_rows(design, size)
             if len((anchor := self._row_loss.anchor).eta):
                 self._copy_singles(cast(Anchor, anchor), slots, columns, rooms, lines)
+
+    def raise_failure(self) -> None:
+        """Raise what Python met while compiled code was calling it."""
+        self.response.raise_failure()
+        if self.streamed is not None:
+            self.streamed.hook.raise_failure()
+
+    def take_work(self, lambdas: int) -> int | None:
+        """An iterative form's sweeps or products for eight lambdas, since this was last asked."""
+        if self.kind == "residual":
+            work, self.form.sweeps[0] = int(self.form.sweeps[0]), 0
+            return work
+        if self.kind == "conjugate":
+            products = self.form.descent.curvature.products
+            work, products[0] = LANES * int(products[0]) // max(lambdas, 1), 0
+            return work
+        return None
 
     def mark_groups(self, size: int) -> None:
         """Take in where the groups lie, after the table has changed."""

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from pyrglm.blocks import Blocks
 from pyrglm.formulas.conventions import optional_intercept, successes_first
 from pyrglm.formulas.fitting import takes_formula
 from pyrglm.inputs.frames import require_same_index
@@ -138,10 +139,8 @@ def cv_glmnet(
         bar.advance(steps - sum(len(solved.lambda_) for solved in paths.values()))
         count = len(path.lambda_) * (1 if tried is None else len(tried))
         scoring = cv_options.scoring(request, measure, (*path.a0.shape[:-1], count), keep)
-        with blas_threads(1):
-            scored = cross_validate(
-                folds, fits.fit_fold, scoring, Workers(fold_threads, bar, steps)
-            )
+        workers = Workers(fold_threads, bar, steps, isinstance(problem.x, Blocks))
+        scored = cross_validate(folds, fits.fit_fold, scoring, workers)
 
     shortfalls = [named for named in paths.items() if falls_short(named[1])]
     if shortfalls := shortfalls + [named for report in scored.reports for named in report]:

@@ -7,6 +7,8 @@ from functools import partial
 import numpy as np
 
 from pyrglm.arrays import Floats, Ints, peak
+from pyrglm.blocks import Blocks
+from pyrglm.designs.blocked import share_cross_products
 from pyrglm.designs.dense import DenseDesign
 from pyrglm.designs.shared_gram import SharedGram, shared_gram_for
 from pyrglm.models.glmnet.class_shifts import shifts_add_violations
@@ -22,6 +24,7 @@ from pyrglm.solver.path import Course, PathSolver, Solutions
 Advance = Callable[[int], None] | None
 
 _SMALLEST_ALPHA = 1e-3  # for the first lambda, which would be infinite for ridge
+_GAUSSIAN = ("gaussian", "mgaussian")
 
 
 def solve_path(
@@ -30,6 +33,7 @@ def solve_path(
     """Solve a problem, calling `advance` with the number of lambdas done since its last call."""
     if problem.r_steps is not None:
         return solve_as_r(problem, advance)
+    _share_cross_products(problem, None)
     design, response, penalty, groups, strength = standardize(problem)
     if isinstance(base := design.base, DenseDesign):
         base.shared_gram = shared_gram
@@ -40,7 +44,9 @@ def solve_path(
     lambdas = _lambdas(problem, lambda_max)
     yardsticks = _yardsticks(lambdas, lambda_max, problem, solver)
     rule = stop_rule(problem, solver.null.bare_value, _null_excess(solver))
-    course = Course(lambdas, yardsticks, problem.kkt_tol, rule, size_censor(problem), advance)
+    course = Course(
+        lambdas, yardsticks, problem.kkt_tol, rule, size_censor(problem), advance, problem.pmax
+    )
     if lambda_max == 0 or solver.held.largest_size == solver.held.size:
         solved = solver.stay(course)
     else:
@@ -96,10 +102,17 @@ def solve_folds(
     problem: GlmnetProblem, test_rows: Sequence[Ints]
 ) -> Callable[[GlmnetProblem, Advance], GlmnetPath]:
     """`solve_path` for a problem and its folds, sharing work between them where it can."""
-    if problem.family not in ("gaussian", "mgaussian"):
+    _share_cross_products(problem, list(test_rows))
+    if problem.family not in _GAUSSIAN:
         return solve_path
     shared = shared_gram_for(problem.x, problem.weights, problem.intercept, test_rows)
     return partial(solve_path, shared_gram=shared)
+
+
+def _share_cross_products(problem: GlmnetProblem, parts: list[Ints] | None) -> None:
+    if isinstance(problem.x, Blocks):
+        y = problem.y if problem.family in _GAUSSIAN else None
+        share_cross_products(problem.x, problem.weights, y, problem.offset, parts)
 
 
 def _lambda_max(solver: PathSolver, strength: Floats) -> float:

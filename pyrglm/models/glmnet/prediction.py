@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from pyrglm.arrays import Floats, Matrix
+from pyrglm.arrays import Floats
+from pyrglm.blocks import Source
 from pyrglm.inputs.frames import require_same_index
-from pyrglm.inputs.matrices import as_new_matrix
+from pyrglm.inputs.matrices import as_new_source
 from pyrglm.inputs.options import choice, flag
 from pyrglm.inputs.survival import as_survival
 from pyrglm.inputs.vectors import as_offset, as_penalties
@@ -140,9 +141,9 @@ def _nonzero(fit: "GlmnetFit", solutions: Coefficients) -> Any:
     }
 
 
-def _new_rows(fit: "GlmnetFit", newx: Any, newoffset: Any) -> tuple[Matrix, Floats | None]:
+def _new_rows(fit: "GlmnetFit", newx: Any, newoffset: Any) -> tuple[Source, Floats | None]:
     require_same_index(newx=newx, newoffset=newoffset)
-    x = as_new_matrix(newx, "newx", fit.feature_names, fit.dim[0])
+    x = as_new_source(newx, "newx", fit.feature_names, fit.dim[0])
     if (offset := fit.settings.offset) is None:
         if newoffset is not None:
             warn("newoffset is ignored, because the model was fitted without an offset.")

@@ -5,7 +5,8 @@ from typing import Any, Literal
 
 from scipy.sparse import csc_array
 
-from pyrglm.arrays import Bools, Floats, Matrix
+from pyrglm.arrays import Bools, Floats
+from pyrglm.blocks import Source
 from pyrglm.models.glmnet.control import RSteps
 
 StopReason = Literal["complete", "devmax", "fdev", "dfmax", "pmax", "not converged"]
@@ -15,7 +16,7 @@ StopReason = Literal["complete", "devmax", "fdev", "dfmax", "pmax", "not converg
 class GlmnetProblem:
     """All that decides a path. Rows of weight 0 take no part, which is how a fold is fitted."""
 
-    x: Matrix
+    x: Source
     # Binomial: the share of the modelled class. Multinomial: rows by classes, of shares.
     # Mgaussian: rows by responses. Cox: rows of start (or -inf), stop, event and stratum code.
     y: Floats

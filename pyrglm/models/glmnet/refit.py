@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from pyrglm.arrays import Floats, Matrix
+from pyrglm.arrays import Floats
+from pyrglm.blocks import Source
 from pyrglm.inputs.frames import require_same_index
-from pyrglm.inputs.matrices import as_new_matrix
+from pyrglm.inputs.matrices import as_new_source
 from pyrglm.inputs.responses import Response
 from pyrglm.models.family_rules import rules_for
 from pyrglm.models.glmnet.outcome import fit_path, fit_refits
@@ -23,7 +24,7 @@ DATA_ARGUMENTS = ("x", "y", *DATA_SETTINGS)
 
 
 class FittedData(NamedTuple):
-    x: Matrix
+    x: Source
     response: Response
     settings: Settings
 
@@ -39,7 +40,7 @@ def read_again(
     _require_known([name for name in unknown if needed is None or name in needed])
     require_same_index(**{name: data.get(name) for name in ("x", "y", "weights", "offset")})
     columns, p = fit.feature_names, fit.dim[0]
-    x = as_new_matrix(data["x"], "x", columns, p)
+    x = as_new_source(data["x"], "x", columns, p)
     n = x.shape[0]
     response = rules_for(fit.family).read(data["y"], n, fit.labels)
     settings = replace(

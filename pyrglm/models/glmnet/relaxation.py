@@ -6,6 +6,8 @@ import numpy as np
 from scipy.sparse import csc_array, hstack
 
 from pyrglm.arrays import Bools, Floats, Ints, peak
+from pyrglm.blocks import Blocks
+from pyrglm.designs.blocked import is_tall
 from pyrglm.models.glmnet.path import Advance, as_path, solve_path
 from pyrglm.models.glmnet.problem import GlmnetPath, GlmnetProblem
 from pyrglm.models.glmnet.scaling import response_units
@@ -21,16 +23,21 @@ def refit_path(
     count, chosen = path.beta.shape[1] // len(path.lambda_), kept.nonzero()[0]
     variables: Ints = np.unique(path.beta.indices).astype(np.int64)
     variables = variables if len(variables) else (~problem.excluded).nonzero()[0][:1]
+    x = problem.x
+    if isinstance(x, Blocks) and is_tall(x):  # which is not gathered
+        variables = np.arange(x.shape[1])
+    else:
+        x = x.T[variables].T if isinstance(x, np.ndarray) else x[:, variables]
     beta = path.beta[variables].toarray().reshape(len(variables), count, -1)[:, :, chosen].T
     supports = np.logical_or.reduce(beta != 0, axis=1)
-    x, is_new = problem.x, np.ones(len(chosen), np.bool_)
+    is_new = np.ones(len(chosen), np.bool_)
     is_new[1:] = (supports[1:] != supports[:-1]).any(axis=1)
     narrow = replace(
         problem,
-        x=x.T[variables].T if isinstance(x, np.ndarray) else x[:, variables],
+        x=x,
         lambda_=np.zeros(1),
         penalty_factor=problem.penalty_factor[variables],
-        excluded=np.zeros(len(variables), np.bool_),
+        excluded=problem.excluded[variables],
         lower_limits=problem.lower_limits[variables],
         upper_limits=problem.upper_limits[variables],
         pmax=len(variables),
@@ -50,7 +57,7 @@ def refit_path(
         refits,
         lambda_=path.lambda_[chosen],
         a0=refits.a0[..., at],
-        beta=csc_array(stored, (x.shape[1], taken.shape[1])),
+        beta=csc_array(stored, (problem.x.shape[1], taken.shape[1])),
         dev_ratio=refits.dev_ratio[at],
         kkt=refits.kkt[at],
         stop_reason=path.stop_reason,

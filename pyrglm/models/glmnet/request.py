@@ -7,7 +7,7 @@ import numpy as np
 
 from pyrglm.inputs.column_filter import ColumnFilter
 from pyrglm.inputs.frames import Names, column_names, require_same_index
-from pyrglm.inputs.matrices import as_matrix
+from pyrglm.inputs.matrices import as_source
 from pyrglm.inputs.options import choice, flag, number, reject_unknown, whole_number
 from pyrglm.inputs.responses import Response
 from pyrglm.inputs.survival import Surv
@@ -49,7 +49,7 @@ def read_request(arguments: Mapping[str, Any]) -> Request:
     if isinstance(y, Surv) and family != "cox":
         raise TypeError("y is a survival response, which needs family='cox'.")
     require_same_index(x=given_x, y=y, weights=arguments["weights"], offset=arguments["offset"])
-    x, columns = as_matrix(given_x), column_names(given_x)
+    x, columns = as_source(given_x), column_names(given_x)
     n, p = x.shape
     response = rules_for(family).read(y, n, None)
     data_settings = read_data_settings(arguments, columns, p, response)

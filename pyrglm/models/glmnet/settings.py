@@ -7,10 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from pyrglm.arrays import Bools, Floats, Ints, Matrix
+from pyrglm.arrays import Bools, Floats, Ints
+from pyrglm.blocks import Source
 from pyrglm.families import Family
 from pyrglm.inputs.columns import as_positions, per_column
 from pyrglm.inputs.frames import Names
+from pyrglm.inputs.matrices import in_memory
 from pyrglm.inputs.responses import Response
 from pyrglm.inputs.vectors import as_offset, as_weights
 from pyrglm.models.frozen import FrozenArrays
@@ -80,7 +82,7 @@ def read_data_settings(
     return read
 
 
-def pose(x: Matrix, response: Response, settings: Settings) -> GlmnetProblem:
+def pose(x: Source, response: Response, settings: Settings) -> GlmnetProblem:
     """The problem for the solver. It shares no array with `settings`, whose arrays are frozen."""
     n, p = x.shape
     control = settings.control
@@ -88,7 +90,7 @@ def pose(x: Matrix, response: Response, settings: Settings) -> GlmnetProblem:
     dfmax = p + 1 if control.dfmax is None else control.dfmax
     pmax = 2 * dfmax + 20 if isinstance(settings.family, str) else p  # an object ignores dfmax
     return GlmnetProblem(
-        x=x,
+        x=x if control.r_steps is None else in_memory(x, 'solver="r"'),
         y=response.values,
         weights=response.weighted(settings.weights),
         offset=None if settings.offset is None else settings.offset.copy(),

@@ -6,9 +6,10 @@ Arrays are variables or rows, by responses, by solutions.
 import numpy as np
 from scipy.sparse import csc_array
 
-from pyrglm.arrays import Bools, Floats, Matrix
+from pyrglm.arrays import Bools, Floats
+from pyrglm.blocks import Source
 from pyrglm.inputs.responses import Response
-from pyrglm.models.centred import CentredColumns
+from pyrglm.models.centred import centred_columns
 from pyrglm.models.coefficients import Coefficients
 from pyrglm.models.glmnet.settings import Settings
 from pyrglm.models.verify_losses import Loss
@@ -19,7 +20,7 @@ _NOTHING_LEFT = 1e-10
 
 
 def check_optimality(
-    x: Matrix,
+    x: Source,
     response: Response,
     settings: Settings,
     lambdas: Floats,
@@ -35,7 +36,7 @@ def check_optimality(
     loss = Loss(
         *rows, settings.family, settings.intercept, settings.cox_ties, settings.standardize_response
     )
-    design = CentredColumns(x, loss.shares, loss.has_intercept or settings.family == "cox")
+    design = centred_columns(x, loss.shares, loss.has_intercept or settings.family == "cox")
     factors, allowed = _penalty_factors(settings, p)
     allowed &= design.varies
     scale = (np.where(allowed, design.sd, 1.0) if settings.standardize else np.ones(p))[

@@ -4,10 +4,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pyrglm.arrays import Floats, Ints, Matrix
-from pyrglm.designs.shared_gram import SharedGram
+from pyrglm.arrays import Floats, Ints
+from pyrglm.blocks import Blocks, Source
+from pyrglm.designs.blocked import share_cross_products
+from pyrglm.designs.shared_gram import SharedGram, shared_gram_for
 from pyrglm.inputs.frames import Names, column_names, require_same_index
-from pyrglm.inputs.matrices import as_matrix
+from pyrglm.inputs.matrices import as_source
 from pyrglm.inputs.options import choice
 from pyrglm.inputs.responses import Response
 from pyrglm.inputs.survival import Surv
@@ -20,7 +22,7 @@ from pyrglm.selection.folds import Fold
 class GroupData(NamedTuple):
     """Rows of weight 0 take no part, which is how a fold is fitted."""
 
-    x: Matrix
+    x: Source
     columns: Names | None
     family: str  # "gaussian", "binomial", "poisson" or "cox"
     response: Response
@@ -44,6 +46,16 @@ class GroupData(NamedTuple):
             return self.y[:, 2].astype(np.int64)
         return self.y if self.response.totals is None else self.y.round()
 
+    def sharing(self, left_out: list[Ints] | None = None) -> "GroupData":
+        """With one Gram product for a gaussian fit and these training sets, where that pays."""
+        is_gaussian = self.family == "gaussian"
+        if isinstance(self.x, Blocks):
+            y = self.y if is_gaussian else None
+            share_cross_products(self.x, self.weights, y, self.offset, left_out)
+        if not (is_gaussian and left_out):
+            return self
+        return self._replace(shared_gram=shared_gram_for(self.x, self.weights, True, left_out))
+
     def without(self, fold: Fold) -> "GroupData":
         """The training rows. Raises if they allow no fit."""
         weights = training_weights(self.family, self.response, self.weights, fold)
@@ -65,7 +77,7 @@ def read_data(
     if isinstance(y, Surv) and family != "cox":
         raise TypeError("y is a survival response, which needs a Cox model.")
     require_same_index(x=x, y=y, weights=weights, offset=offset)
-    matrix = as_matrix(x)
+    matrix = as_source(x)
     n = matrix.shape[0]
     response = NAMED[family].read(y, n, None)
     data = GroupData(
@@ -84,4 +96,4 @@ def read_data(
         require_varying_numbers(response, data)
     elif family == "poisson":
         require_varying_means(response, data)
-    return data
+    return data.sharing()

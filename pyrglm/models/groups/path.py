@@ -64,11 +64,12 @@ class GroupSolver:
         rule: StopRule = NEVER,
         censor: Censor | None = None,
         start: Floats | None = None,
+        most_columns: float = np.inf,
     ) -> GroupPath:
         """Solve at decreasing lambdas; or at any, from a `start` on the basis."""
         engine, scaled = self.engine, lambdas * self.unit
         yardsticks = np.maximum(scaled, 1e-4 * self.lambda_max * self.unit + 1e-300)
-        course = Course(scaled, yardsticks, kkt_tol, rule, censor, advance)
+        course = Course(scaled, yardsticks, kkt_tol, rule, censor, advance, most_columns)
         solved = engine.trace(course, start) if self.lambda_max else engine.stay(course)
         return finish_path(self.basis, solved, lambdas, yardsticks, kkt_tol, engine.gradient_noise)
 

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from pyrglm.arrays import Floats, Ints
 from pyrglm.formulas.fitting import FormulaResult
 from pyrglm.inputs.frames import Names, require_same_index
-from pyrglm.inputs.matrices import as_new_matrix
+from pyrglm.inputs.matrices import as_new_source
 from pyrglm.inputs.options import choice, flag, suggests_arguments
 from pyrglm.inputs.values import as_dense_numbers
 from pyrglm.inputs.vectors import as_vector
@@ -108,7 +108,7 @@ class PathFit(FormulaResult, ABC):
         if kind == "class" and self.classnames is None:
             raise ValueError("type='class' needs a logit model.")
         require_same_index(new_x=new_x, new_offset=new_offset)
-        x = as_new_matrix(new_x, "new_x", self.feature_names, len(self._grouping.codes))
+        x = as_new_source(new_x, "new_x", self.feature_names, len(self._grouping.codes))
         offset = None
         if self.offset is not None:
             if new_offset is None:
@@ -201,7 +201,7 @@ class PathFit(FormulaResult, ABC):
 
     def _read_again(self, x: Any, y: Any, weights: Any = None, offset: Any = None) -> GroupData:
         require_same_index(x=x, y=y, weights=weights, offset=offset)
-        matrix = as_new_matrix(x, "x", self.feature_names, len(self._grouping.codes))
+        matrix = as_new_source(x, "x", self.feature_names, len(self._grouping.codes))
         if matrix.shape[0] != self.nobs:
             raise ValueError(f"x has {matrix.shape[0]} rows, but the fit has {self.nobs}.")
         offset = self.offset if offset is None else offset

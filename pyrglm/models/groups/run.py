@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from pyrglm.designs.shared_gram import shared_gram_for
+from pyrglm.blocks import Blocks
 from pyrglm.inputs.matrices import any_column_varies
 from pyrglm.inputs.options import flag, number
 from pyrglm.models.coefficients import by_position
@@ -32,6 +32,12 @@ class Run(NamedTuple):
     progress: bool | None
     n_jobs: int | None
     warns: bool = True
+
+
+class FoldReport(NamedTuple):
+    subject: str
+    shortfall: Shortfall | None
+    length: int
 
 
 class Model(Protocol):
@@ -72,21 +78,20 @@ def cross_validate_path(
     measures: Sequence[Measure],
     grouped: bool,
     keep: bool,
-) -> tuple[GroupPath, CrossValidated[Any]]:
+) -> tuple[GroupPath, CrossValidated[FoldReport]]:
     """The full path and its folds' scores. A fold's path that ends early repeats its last fit."""
     data, steps = model.data, run.path_length
     for fold in folds:
         data.without(fold)  # raises before any fit if this fold allows none
-    if data.family == "gaussian":
-        left_out = [fold.left_out for fold in folds]
-        data = data._replace(shared_gram=shared_gram_for(data.x, data.weights, True, left_out))
+    data = data.sharing([fold.left_out for fold in folds])
 
-    def fit_fold(k: int, advance: Advance) -> tuple[Predictor, tuple[str, Shortfall | None]]:
+    def fit_fold(k: int, advance: Advance) -> tuple[Predictor, FoldReport]:
         subject = f"The path without fold {folds[k].label!r}"
         path = model.solve_fold(data.without(folds[k]), full, advance)
         _require_solutions(subject, path, run)
         blend = by_position(len(path.lambda_), len(full.lambda_))
-        return path.coefficients.predictor(data.x, data.offset, blend), (subject, path.shortfall)
+        report = FoldReport(subject, path.shortfall, len(path.lambda_))
+        return path.coefficients.predictor(data.x, data.offset, blend), report
 
     threads = min(thread_count(run.n_jobs, data.x, _THREADED_FOLDS_FROM), len(folds))
     with Progress(run.name, steps * (len(folds) + 1), run.progress) as bar:
@@ -94,9 +99,9 @@ def cross_validate_path(
         bar.advance(steps - len(full.lambda_))
         shape = (len(full.lambda_),)
         scoring = Scoring(data.y, data.weights, data.weights, measures, shape, grouped, keep)
-        with blas_threads(1):
-            scored = cross_validate(folds, fit_fold, scoring, Workers(threads, bar, steps))
-    _warn_of_shortfall([("The path", full.shortfall), *scored.reports], run)
+        workers = Workers(threads, bar, steps, isinstance(data.x, Blocks))
+        scored = cross_validate(folds, fit_fold, scoring, workers)
+    _warn_of_shortfall([("The path", full.shortfall), *(r[:2] for r in scored.reports)], run)
     return full, scored
 
 

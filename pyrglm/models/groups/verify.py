@@ -4,13 +4,16 @@ Arrays are coordinates or groups, by solutions. Coordinates run group by group.
 """
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.sparse import block_diag, csr_array
 
 from pyrglm.arrays import Bools, Floats, Ints, Matrix
-from pyrglm.models.centred import CentredColumns
+from pyrglm.blocks import Blocks, Source
+from pyrglm.blocks.matrix import Job
+from pyrglm.models.centred import centred_columns
 from pyrglm.models.coefficients import Coefficients
 from pyrglm.models.groups.data import GroupData
 from pyrglm.models.groups.labels import Grouping
@@ -47,9 +50,9 @@ class GroupCheck:
         self._loss = Loss(
             data.y, data.weights, data.offset, data.family, data.intercept, data.cox_ties
         )
-        self._design = design = CentredColumns(data.x, self._loss.shares, data.intercept)
+        self._design = design = centred_columns(data.x, self._loss.shares, data.intercept)
         if not data.intercept:
-            design.sd = np.hypot(design.sd, data.x.T @ self._loss.shares)
+            design.sd = np.hypot(design.sd, design.means)
             design.varies = design.sd > 0
         self._intercept_scale = 1.0
         if scale is None:
@@ -138,19 +141,35 @@ class GroupCheck:
         """Sparse maps from beta to the coordinates, and between their gradients; and `members`."""
         design, grouping, roots = self._design, self._grouping, np.sqrt(self._loss.shares)
         sd, forth, back = np.where(design.varies, design.sd, np.inf), [], []
-        for columns in np.split(grouping.order, grouping.bounds[1:-1]):
-            group, centres = self._data.x[:, columns], design.centres[columns]
-            lengths, directions = singular_pairs(group, roots, centres, sd[columns])
+        members = np.split(grouping.order, grouping.bounds[1:-1])
+        pairs = _all_pairs(self._data.x, members, roots, design.centres, sd)
+        for columns, (lengths, directions) in zip(members, pairs, strict=True):
+            centres = design.centres[columns]
             noise = _ROUNDING * np.abs(centres / sd[columns]).sum()
             rank = np.count_nonzero(lengths > max(noise, _SMALLEST_SINGULAR_VALUE))
             lengths, directions = lengths[:rank, None], directions[:rank]
             forth.append(directions * lengths * design.sd[columns])
             back.append(directions / lengths / sd[columns])
-        places, members = grouping.order.argsort(), np.arange(len(forth))
+        places = grouping.order.argsort()
         to_b, to_gradient = (
             block_diag([csr_array((0, 0)), *part], "csr")[:, places] for part in (forth, back)
         )
-        return to_b, to_gradient, members.repeat([len(block) for block in forth])
+        return to_b, to_gradient, np.arange(len(forth)).repeat([len(block) for block in forth])
+
+
+def _all_pairs(
+    x: Source, members: list[Ints], roots: Floats, centres: Floats, scale: Floats
+) -> Iterator[tuple[Floats, Floats]]:
+    """`singular_pairs` of each group; for x in blocks, from one pass."""
+    if not isinstance(x, Blocks):
+        return (singular_pairs(x[:, at], roots, centres[at], scale[at]) for at in members)
+    jobs = [Job(at, partial(_triangle, centres[at], scale[at])) for at in members]
+    triangles = x.reduce(jobs, [roots], lambda *parts: np.linalg.qr(np.vstack(parts), "r"))
+    return (np.linalg.svd(triangle, full_matrices=False)[1:] for triangle in triangles)
+
+
+def _triangle(centres: Floats, scale: Floats, tile: Floats, roots: Floats) -> Any:
+    return np.linalg.qr((tile - centres) / scale * roots[:, None], "r")
 
 
 def singular_pairs(

@@ -52,7 +52,6 @@ class GrpregModel:
         self.penalty, self._grid = request.settings.penalty, request.settings.grid
         self._groups = stack_groups(request.settings.groups, request.settings.response_count)
         self._run = request.run
-        self.fold_lengths: list[int] = []
 
     def solve(self, advance: Advance) -> GroupPath:
         basis = basis_for(self.data, self._groups, self.penalty)
@@ -70,7 +69,6 @@ class GrpregModel:
     def solve_fold(self, training: GroupData, full: GroupPath, advance: Advance) -> GroupPath:
         solver = self._solver(training, basis_for(training, self._groups, self.penalty))
         path = self._trace(training, solver, full.lambda_, advance)
-        self.fold_lengths.append(len(path.lambda_))
         if training.family != "cox":
             return path
         _, columns, values = path.coefficients  # all folds take the centre of the full data
@@ -112,7 +110,9 @@ class GrpregModel:
                 null_value=engine.null.bare_value,
                 null_excess=excess,
             )
-        path = solver.trace(lambdas, tolerance, advance, rule, self._censor(solver.basis))
+        path = solver.trace(
+            lambdas, tolerance, advance, rule, self._censor(solver.basis), None, self._grid.dfmax
+        )
         is_past = path.solved.verdict == stopping.SATURATED and len(path.lambda_) > 1
         return _without_last(path) if is_past else path
 

@@ -4,9 +4,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from pyrglm.arrays import Floats, Matrix
+from pyrglm.arrays import Floats
+from pyrglm.blocks import Source
 from pyrglm.inputs.frames import require_same_index
-from pyrglm.inputs.matrices import as_new_matrix
+from pyrglm.inputs.matrices import as_new_matrix, as_new_source
 from pyrglm.inputs.options import choice, flag
 from pyrglm.inputs.values import as_dense_numbers
 from pyrglm.inputs.vectors import as_offset, as_penalties
@@ -133,7 +134,7 @@ def _by_group(values: Floats, codes: np.ndarray, count: int, kind: str) -> np.nd
     return norms
 
 
-def as_columns(fit: "GrpregFit", x: Any) -> Matrix:
+def as_columns(fit: "GrpregFit", x: Any) -> Source:
     """x as the columns that the model has. An additive model takes the raw variables."""
     settings = fit.settings
     if isinstance(x, SplineExpansion):
@@ -143,11 +144,11 @@ def as_columns(fit: "GrpregFit", x: Any) -> Matrix:
             raise ValueError("x is an expansion of other variables than the model has.")
         x = x.originalx  # its own knots may differ from the model's
     if settings.splines is None:
-        return as_new_matrix(x, "x", settings.columns, len(fit.group))
+        return as_new_source(x, "x", settings.columns, len(fit.group))
     return settings.splines.expand(x, "x")
 
 
-def _new_rows(fit: "GrpregFit", x: Any, newoffset: Any) -> tuple[Matrix, Floats | None]:
+def _new_rows(fit: "GrpregFit", x: Any, newoffset: Any) -> tuple[Source, Floats | None]:
     require_same_index(x=x, newoffset=newoffset)
     rows = as_columns(fit, x)
     if fit.rows.offset is None:

@@ -8,8 +8,10 @@ import numpy as np
 
 from pyrglm.arrays import Bools, Floats
 from pyrglm.inputs.frames import column_names, is_pandas, require_same_index
+from pyrglm.inputs.matrices import in_memory
 from pyrglm.inputs.options import choice, did_you_mean, flag, number, reject_unknown, whole_number
 from pyrglm.inputs.vectors import as_penalties
+from pyrglm.memory import require_memory
 from pyrglm.models.groups.data import GroupData, read_data
 from pyrglm.models.groups.labels import Grouping, read_groups
 from pyrglm.models.groups.run import Run, read_run
@@ -47,6 +49,9 @@ def read_request(function: str, given: Mapping[str, Any]) -> Request:
         require_same_index(x=x, y=y, weights=weights, offset=offset)
         splines, group, columns, x = x, x.group, x.names, x.x
     data, labels = _read_rows(x, y, family, weights, offset)
+    if function == "gbridge" or flag(given["return_x"], "return_x"):
+        need = "gbridge" if function == "gbridge" else "return_x=True"
+        data = data._replace(x=in_memory(data.x, need))
     count = 1 if labels is None else len(labels)
     p = (data.x.shape[1] + 1) // count - 1
     groups = read_groups(np.arange(1, p + 1) if group is None else group, "group", columns, p)
@@ -58,6 +63,7 @@ def read_request(function: str, given: Mapping[str, Any]) -> Request:
     is_tall = np.count_nonzero(data.weights) > p * count
     grid = _read_grid(function, given, is_tall, is_raised)
     length = grid.nlambda if grid.lambda_ is None else len(grid.lambda_)
+    require_memory(16.0 * len(data.y) * length, "The linear predictors", "Ask for fewer lambdas.")
     whole_number(given["max_iter"], "max_iter", 1)
     run = read_run(
         function,

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pyrglm.arrays import Floats, Ints, Matrix
+from pyrglm.arrays import Floats, Ints
+from pyrglm.blocks import Source
 from pyrglm.models.frozen import FrozenArrays
 from pyrglm.models.groups.basis import Basis
 
@@ -29,7 +30,7 @@ class StandardizedX(FrozenArrays):
     g: Ints
 
 
-def column_blocks(basis: Basis, x: Matrix) -> Iterator[tuple[Ints, Floats]]:
+def column_blocks(basis: Basis, x: Source) -> Iterator[tuple[Ints, Floats]]:
     """Each block's groups, and its columns."""
     varying = np.flatnonzero(basis.design.factor)
     for first in range(0, len(varying), _BLOCK_COLUMNS):
@@ -38,12 +39,12 @@ def column_blocks(basis: Basis, x: Matrix) -> Iterator[tuple[Ints, Floats]]:
         yield basis.bounds.searchsorted(columns, "right") - 1, recipes.linear_predictor(x, None)
 
 
-def standardized_x(basis: Basis, x: Matrix) -> StandardizedX:
+def standardized_x(basis: Basis, x: Source) -> StandardizedX:
     groups, blocks = zip(*column_blocks(basis, x), strict=True)
     return StandardizedX(np.hstack(blocks), np.concatenate(groups))
 
 
-def mean_squares(x: Matrix, columns: Ints, shares: Floats, by_row: Floats) -> Floats:
+def mean_squares(x: Source, columns: Ints, shares: Floats, by_row: Floats) -> Floats:
     """Columns by solutions: the sum of `by_row` times each standardised column's square."""
     totals = np.empty((len(columns), by_row.shape[1]))
     for first in range(0, len(columns), _BLOCK_COLUMNS):

@@ -43,7 +43,8 @@ def validate(request: Request, given: Mapping[str, Any], bootstraps: bool) -> Cv
     run = request.run._replace(progress=flag(given["trace"], "trace") or request.run.progress)
     path, scored = cross_validate_path(model, run, folds, _MEASURES[data.family], False, keep)
 
-    count = min(model.fold_lengths)  # as in R, only the lambdas that every fold reached
+    # As in R, only the lambdas that every fold reached.
+    count = min(report.length for report in scored.reports)
     at = np.arange(count) if (order := shown_order(model, count)) is None else order
     lambdas, held_out = path.lambda_[at], scored.held_out
     falling = np.argsort(-lambdas, kind="stable")

@@ -7,7 +7,7 @@ import numpy as np
 from pyrglm.arrays import Floats
 from pyrglm.inputs.frames import require_same_index
 from pyrglm.inputs.responses import Response
-from pyrglm.models.centred import CentredColumns
+from pyrglm.models.centred import centred_columns
 from pyrglm.models.coefficients import Coefficients
 from pyrglm.models.groups.data import GroupData, read_data
 from pyrglm.models.groups.verify import GroupCheck, Point
@@ -55,7 +55,7 @@ def verify(fit: "GrpregFit", x: Any, y: Any, weights: Any, offset: Any) -> "pd.D
     groups = responses.stack_groups(fit.settings.groups, fit.settings.response_count)
     solutions, scale, kept = _from_beta(fit), None, groups.order
     if penalty.is_bilevel:
-        columns = CentredColumns(data.x, data.shares, True)
+        columns = centred_columns(data.x, data.shares, True)
         scale, kept = columns.sd, groups.order[columns.varies[groups.order]]
     check, violations = GroupCheck(data, groups, scale), np.empty(len(lambdas))
     for point in check.points(solutions):

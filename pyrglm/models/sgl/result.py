@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from pyrglm.arrays import Floats
-from pyrglm.models.centred import CentredColumns
+from pyrglm.models.centred import centred_columns
 from pyrglm.models.groups.data import GroupData
 from pyrglm.models.groups.path import GroupPath
 from pyrglm.models.groups.path_cv import PathCv
@@ -58,7 +58,7 @@ class SglFit(PathFit):
     def _check(self, data: GroupData) -> tuple[Floats, Floats]:
         scale, share = np.ones(data.x.shape[1]), counted_share(data)
         if self.standardize:
-            scale = CentredColumns(data.x, data.shares, True).sd * np.sqrt(data.weights.sum())
+            scale = centred_columns(data.x, data.shares, True).sd * np.sqrt(data.weights.sum())
         sizes = self._grouping.sizes
         terms = (1 - self.alpha) * np.sqrt(sizes), np.full(len(sizes), self.alpha)
         check = GroupCheck(data, self._grouping, scale)

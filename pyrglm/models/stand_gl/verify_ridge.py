@@ -3,6 +3,7 @@
 import numpy as np
 
 from pyrglm.arrays import Floats
+from pyrglm.inputs.matrices import in_memory
 from pyrglm.models.coefficients import Coefficients
 from pyrglm.models.groups.data import GroupData
 from pyrglm.models.groups.labels import Grouping
@@ -20,7 +21,7 @@ def distance_from_fixed_point(
     alpha: float,
 ) -> Floats:
     """The most that the update moves a group's X_g beta_g, over max(lambda, 1e-4 lambda_max)."""
-    x, weights = data.x, data.weights
+    x, weights = in_memory(data.x, 'family="ridge"'), data.weights
     y = data.y if data.offset is None else data.y - data.offset
     scores = x.T @ (weights[:, None] * (y[:, None] - solutions.linear_predictor(x, None)))
     start_scores, beta = x.T @ (weights * y), np.zeros(scores.shape)

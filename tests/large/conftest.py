@@ -1,0 +1,3 @@
+from tests.large.stores import reads
+
+__all__ = ["reads"]
