@@ -4,7 +4,12 @@ from importlib import import_module
 from types import ModuleType
 
 from pyrglm import families
+from pyrglm.clustering.features import cluster_features
+from pyrglm.clustering.result import FeatureClusters
 from pyrglm.inputs.survival import Surv, surv
+from pyrglm.models.cluster.cv_result import CvClusterLassoFit
+from pyrglm.models.cluster.fit import cluster_lasso, cv_cluster_lasso
+from pyrglm.models.cluster.result import ClusterLassoFit
 from pyrglm.models.glmnet.assess import assess_glmnet, confusion_glmnet, roc_glmnet
 from pyrglm.models.glmnet.cv import cv_glmnet
 from pyrglm.models.glmnet.cv_result import CvGlmnetFit
@@ -29,11 +34,14 @@ from pyrglm.warn import ConvergenceWarning
 
 __version__ = "0.2.0"
 __all__ = [
+    "ClusterLassoFit",
     "ConvergenceWarning",
+    "CvClusterLassoFit",
     "CvGlmnetFit",
     "CvGrpregFit",
     "CvSglFit",
     "CvStandGlFit",
+    "FeatureClusters",
     "GlmnetFit",
     "GrpregFit",
     "GrpsurvFit",
@@ -46,8 +54,11 @@ __all__ = [
     "assess_glmnet",
     "big_glm",
     "cindex",
+    "cluster_features",
+    "cluster_lasso",
     "confusion_glmnet",
     "coxnet_deviance",
+    "cv_cluster_lasso",
     "cv_glmnet",
     "cv_grpreg",
     "cv_grpsurv",

@@ -3,6 +3,7 @@
 Nothing here shares code with the native solver, so agreement between the two is evidence.
 """
 
+from pyrglm.reference.cluster import cluster_lasso
 from pyrglm.reference.elastic_net import glmnet, relaxed
 from pyrglm.reference.group_lasso import grpreg, grpreg_kkt, grpsurv
 from pyrglm.reference.judges import glmnet_kkt, glmnet_objective, relaxed_kkt
@@ -11,6 +12,7 @@ from pyrglm.reference.sparse_group import sgl, stand_gl
 
 __all__ = [
     "ReferencePath",
+    "cluster_lasso",
     "glmnet",
     "glmnet_kkt",
     "glmnet_objective",

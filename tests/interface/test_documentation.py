@@ -85,6 +85,11 @@ def test_manual_examples(page):
         pyrglm.SglFit.verify,
         pyrglm.SglFit.plot,
         pyrglm.CvSglFit.plot,
+        pyrglm.cluster_features,
+        pyrglm.cluster_lasso,
+        pyrglm.cv_cluster_lasso,
+        pyrglm.FeatureClusters.plot,
+        pyrglm.CvClusterLassoFit.plot,
     ],
 )
 def test_docstring_lists_the_arguments(function):

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from validation.benchmark import chart, group_race, group_rows, rows, tables
+from validation.benchmark.clustering import clustering_table
 from validation.benchmark.memory import memory_use
 from validation.benchmark.race import PEER_PYTHONS, ROOT, Race, race
 from validation.benchmark.start_up import start_up_seconds
@@ -62,6 +63,7 @@ RACES = {
     ),
 }
 MEASUREMENTS: dict[str, Callable[[], str]] = {
+    "clustering": clustering_table,
     "start-up": lambda: tables.start_up_table(start_up_seconds()),
     "memory": lambda: tables.memory_table(memory_use()),
 }

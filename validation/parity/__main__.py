@@ -9,6 +9,7 @@ from threadpoolctl import threadpool_limits
 import reference_r
 from validation.parity import (
     additive_models,
+    cluster_lassos,
     glmnet_cv,
     glmnet_exports,
     glmnet_families,
@@ -50,6 +51,7 @@ GLMNET_5_SUITES = (
 )
 # grpreg is in the environment that has glmnet 4.1.
 GROUP_SUITES = (grpreg_paths, grpreg_methods, grpreg_cv, additive_models, sgl_paths, sgl_against_r)
+GROUP_SUITES += (cluster_lassos,)
 
 
 def main() -> int:
