@@ -5,7 +5,7 @@ import threading
 import numpy as np
 import pytest
 from scipy import sparse
-from threadpoolctl import threadpool_info, threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 import pyrglm
 from pyrglm import memory, threads
@@ -37,13 +37,13 @@ def test_no_more_threads_work_at_once_than_n_jobs(store, n_jobs, reads, tmp_path
     x = {"map": mapped(x, tmp_path), "dask": uneven(x), "memory": x}[store]
     monkeypatch.setattr(threads, "_BYTES_PER_THREAD", 100)
     free, seen = threading.BoundedSemaphore(n_jobs), set()
+    blas = ThreadpoolController().select(user_api="blas")
 
     def watched(function):
         def spy(*arguments):
             assert free.acquire(blocking=False)
             seen.add(threading.get_ident())
-            if store != "memory" and len(seen) < 3:
-                assert {pool["num_threads"] for pool in threadpool_info()} == {1}
+            assert store == "memory" or {pool["num_threads"] for pool in blas.info()} == {1}
             result = function(*arguments)
             free.release()
             return result
@@ -52,7 +52,7 @@ def test_no_more_threads_work_at_once_than_n_jobs(store, n_jobs, reads, tmp_path
 
     monkeypatch.setattr(matrix, "as_floats", watched(matrix.as_floats))
     monkeypatch.setattr(dense_storage, "moments", watched(dense_storage.moments))
-    with threadpool_limits({"blas": 4, "openmp": 1}):
+    with blas.limit(limits=4):
         pyrglm.cv_glmnet(x, y, nlambda=5, nfolds=3, seed=1, n_jobs=n_jobs)
     assert n_jobs == 1 or len(seen) > 1
 
