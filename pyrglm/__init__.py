@@ -24,6 +24,11 @@ from pyrglm.models.grpreg.result import GrpregFit, GrpsurvFit
 from pyrglm.models.make_x import make_x
 from pyrglm.models.sgl.fit import cv_sgl, sgl
 from pyrglm.models.sgl.result import CvSglFit, SglFit
+from pyrglm.models.spca.enet import enet_spca
+from pyrglm.models.spca.enet_result import EnetSpcaFit
+from pyrglm.models.spca.fit import robspca, rspca, spca
+from pyrglm.models.spca.path import SpcaPath, spca_path
+from pyrglm.models.spca.result import SpcaFit
 from pyrglm.models.stand_gl.fit import cv_stand_gl, stand_gl
 from pyrglm.models.stand_gl.result import CvStandGlFit, StandGlFit
 from pyrglm.selection.r_random import RRandom
@@ -41,12 +46,15 @@ __all__ = [
     "CvGrpregFit",
     "CvSglFit",
     "CvStandGlFit",
+    "EnetSpcaFit",
     "FeatureClusters",
     "GlmnetFit",
     "GrpregFit",
     "GrpsurvFit",
     "RRandom",
     "SglFit",
+    "SpcaFit",
+    "SpcaPath",
     "SplineExpansion",
     "StandGlFit",
     "Surv",
@@ -64,6 +72,7 @@ __all__ = [
     "cv_grpsurv",
     "cv_sgl",
     "cv_stand_gl",
+    "enet_spca",
     "expand_spline",
     "families",
     "gbridge",
@@ -73,8 +82,12 @@ __all__ = [
     "grpsurv",
     "make_x",
     "relax_glmnet",
+    "robspca",
     "roc_glmnet",
+    "rspca",
     "sgl",
+    "spca",
+    "spca_path",
     "stand_gl",
     "surv",
 ]

@@ -37,11 +37,21 @@ from reference_r.sgl_packages import (
     sgl,
     stand_gl,
 )
+from reference_r.spca_packages import (
+    ENET_SPCA_CONVERGED,
+    SPCA_UNSTOPPED,
+    enet_spca,
+    robspca,
+    rspca,
+    spca,
+)
 
 __all__ = [
     "CONVERGED",
+    "ENET_SPCA_CONVERGED",
     "GRPREG_CONVERGED",
     "SGL_CONVERGED",
+    "SPCA_UNSTOPPED",
     "STAND_GL_CONVERGED",
     "RResult",
     "assess_glmnet",
@@ -56,6 +66,7 @@ __all__ = [
     "cv_sgl",
     "cv_stand_gl",
     "dataset",
+    "enet_spca",
     "expand_spline",
     "fails",
     "family",
@@ -72,9 +83,12 @@ __all__ = [
     "predict_sgl",
     "r_version",
     "relax_glmnet",
+    "robspca",
     "roc_glmnet",
+    "rspca",
     "sgl",
     "signatures",
+    "spca",
     "stand_gl",
     "surv",
     "survfit",

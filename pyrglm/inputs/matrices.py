@@ -63,7 +63,9 @@ def in_memory(x: Source, need: str) -> Matrix:
     return as_matrix(x.array)
 
 
-def as_new_matrix(x: Any, name: str, columns: Names | None, width: int) -> Matrix:
+def as_new_matrix(
+    x: Any, name: str, columns: Names | None, width: int, finite: bool = True
+) -> Matrix:
     """New rows for a model of `width` columns, matched by name where both sides have names.
 
     A vector is one row, unless the model has a single column.
@@ -78,7 +80,8 @@ def as_new_matrix(x: Any, name: str, columns: Names | None, width: int) -> Matri
         numbers = numbers.reshape((size, 1) if width == 1 else (1, size))
     matrix = _laid_out(numbers, name)
     _require_width(matrix, name, width)
-    require_finite_matrix(matrix, name, columns)
+    if finite:
+        require_finite_matrix(matrix, name, columns)
     return matrix
 
 

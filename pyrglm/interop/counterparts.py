@@ -6,7 +6,12 @@ It takes the fit and the arguments of `compare_with_r`. An entry serves subclass
 from collections.abc import Callable
 
 import pyrglm
-from pyrglm.interop import glmnet_counterparts, grpreg_counterparts, sgl_counterparts
+from pyrglm.interop import (
+    glmnet_counterparts,
+    grpreg_counterparts,
+    sgl_counterparts,
+    spca_counterparts,
+)
 from pyrglm.interop.counterpart import Counterpart
 
 COUNTERPARTS: dict[type, Callable[..., Counterpart]] = {
@@ -18,4 +23,6 @@ COUNTERPARTS: dict[type, Callable[..., Counterpart]] = {
     pyrglm.CvSglFit: sgl_counterparts.cv_sgl,
     pyrglm.StandGlFit: sgl_counterparts.stand_gl,
     pyrglm.CvStandGlFit: sgl_counterparts.cv_stand_gl,
+    pyrglm.SpcaFit: spca_counterparts.spca,
+    pyrglm.EnetSpcaFit: spca_counterparts.enet_spca,
 }

@@ -9,10 +9,12 @@ from pyrglm.reference.group_lasso import grpreg, grpreg_kkt, grpsurv
 from pyrglm.reference.judges import glmnet_kkt, glmnet_objective, relaxed_kkt
 from pyrglm.reference.solving import ReferencePath
 from pyrglm.reference.sparse_group import sgl, stand_gl
+from pyrglm.reference.sparse_pca import enet_spca_step, spca_step
 
 __all__ = [
     "ReferencePath",
     "cluster_lasso",
+    "enet_spca_step",
     "glmnet",
     "glmnet_kkt",
     "glmnet_objective",
@@ -22,5 +24,6 @@ __all__ = [
     "relaxed",
     "relaxed_kkt",
     "sgl",
+    "spca_step",
     "stand_gl",
 ]

@@ -90,6 +90,16 @@ def test_manual_examples(page):
         pyrglm.cv_cluster_lasso,
         pyrglm.FeatureClusters.plot,
         pyrglm.CvClusterLassoFit.plot,
+        pyrglm.spca,
+        pyrglm.rspca,
+        pyrglm.robspca,
+        pyrglm.enet_spca,
+        pyrglm.spca_path,
+        pyrglm.SpcaFit.predict,
+        pyrglm.SpcaFit.plot,
+        pyrglm.SpcaFit.verify,
+        pyrglm.EnetSpcaFit.verify,
+        pyrglm.SpcaPath.plot,
     ],
 )
 def test_docstring_lists_the_arguments(function):

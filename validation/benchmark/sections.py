@@ -8,6 +8,7 @@ from validation.benchmark import chart, group_race, group_rows, rows, tables
 from validation.benchmark.clustering import clustering_table
 from validation.benchmark.memory import memory_use
 from validation.benchmark.race import PEER_PYTHONS, ROOT, Race, race
+from validation.benchmark.spca_race import spca_tables
 from validation.benchmark.start_up import start_up_seconds
 
 
@@ -64,6 +65,7 @@ RACES = {
 }
 MEASUREMENTS: dict[str, Callable[[], str]] = {
     "clustering": clustering_table,
+    "sparse-pca": spca_tables,
     "start-up": lambda: tables.start_up_table(start_up_seconds()),
     "memory": lambda: tables.memory_table(memory_use()),
 }

@@ -27,6 +27,7 @@ from validation.parity import (
     random_numbers,
     sgl_against_r,
     sgl_paths,
+    sparse_pca,
     vignette_cox,
     vignette_families,
     vignette_introduction,
@@ -48,6 +49,7 @@ GLMNET_5_SUITES = (
     vignette_cox,
     vignette_relax,
     vignette_families,
+    sparse_pca,
 )
 # grpreg is in the environment that has glmnet 4.1.
 GROUP_SUITES = (grpreg_paths, grpreg_methods, grpreg_cv, additive_models, sgl_paths, sgl_against_r)
