@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 import pyrglm
+from pyrglm.formulas import terms
 from pyrglm.interop.comparison import Comparison
 from pyrglm.models import coefficients
 from pyrglm.models.glmnet import assess, control, cv_statistics, relaxed_results
@@ -57,6 +58,8 @@ KINDS: dict[str, type] = {
     "splines.bs": bases.BSplineBasis,
     "splines.ns": bases.NaturalBasis,
     "splines.tp": bases.TruncatedPowerBasis,
+    "formula.terms": terms.Terms,
+    "formula.variable": terms.Variable,
     "surv": pyrglm.Surv,
     "survival_curves": pyrglm.SurvivalCurves,
     "coefficients": coefficients.Coefficients,

@@ -50,6 +50,9 @@ EXAMPLES = {
     "multinomial": lambda: pyrglm.glmnet(X, Y["class counts"] * 2, "multinomial", **GLMNET),
     "family": lambda: pyrglm.glmnet(X, Y["poisson"], pyrglm.families.tweedie(1.5, 0), **GLMNET),
     "cox": _cox,
+    "formula": lambda: pyrglm.glmnet(
+        "d ~ ns(a, 2) + poly(b, 2) + factor(c > 0) + bs(c, 4) + scale(a)", data=X, **GLMNET
+    ),
     "cv_glmnet": lambda: pyrglm.cv_glmnet(X, Y["gaussian"], foldid=FOLDS, keep=True, **GLMNET),
     "cv_relaxed": lambda: pyrglm.cv_glmnet(
         X, Y["gaussian"], foldid=FOLDS, relax=True, gamma=[0, 1], **GLMNET
