@@ -10,6 +10,11 @@ from pyrglm.inputs.survival import Surv, surv
 from pyrglm.models.cluster.cv_result import CvClusterLassoFit
 from pyrglm.models.cluster.fit import cluster_lasso, cv_cluster_lasso
 from pyrglm.models.cluster.result import ClusterLassoFit
+from pyrglm.models.glasso.cv import cv_glasso
+from pyrglm.models.glasso.cv_result import CvGlassoFit
+from pyrglm.models.glasso.fit import glasso, glassopath
+from pyrglm.models.glasso.path_result import GlassoPath
+from pyrglm.models.glasso.result import GlassoFit
 from pyrglm.models.glmnet.assess import assess_glmnet, confusion_glmnet, roc_glmnet
 from pyrglm.models.glmnet.cv import cv_glmnet
 from pyrglm.models.glmnet.cv_result import CvGlmnetFit
@@ -42,12 +47,15 @@ __all__ = [
     "ClusterLassoFit",
     "ConvergenceWarning",
     "CvClusterLassoFit",
+    "CvGlassoFit",
     "CvGlmnetFit",
     "CvGrpregFit",
     "CvSglFit",
     "CvStandGlFit",
     "EnetSpcaFit",
     "FeatureClusters",
+    "GlassoFit",
+    "GlassoPath",
     "GlmnetFit",
     "GrpregFit",
     "GrpsurvFit",
@@ -67,6 +75,7 @@ __all__ = [
     "confusion_glmnet",
     "coxnet_deviance",
     "cv_cluster_lasso",
+    "cv_glasso",
     "cv_glmnet",
     "cv_grpreg",
     "cv_grpsurv",
@@ -76,6 +85,8 @@ __all__ = [
     "expand_spline",
     "families",
     "gbridge",
+    "glasso",
+    "glassopath",
     "glmnet",
     "glmnet_measures",
     "grpreg",

@@ -5,6 +5,7 @@ first use. The folder `environments` describes conda-forge environments that hav
 """
 
 from reference_r.datasets import dataset
+from reference_r.glasso_package import GLASSO_CONVERGED, glasso, glassopath, huge_glasso
 from reference_r.glmnet_helpers import (
     assess_glmnet,
     cindex,
@@ -49,6 +50,7 @@ from reference_r.spca_packages import (
 __all__ = [
     "CONVERGED",
     "ENET_SPCA_CONVERGED",
+    "GLASSO_CONVERGED",
     "GRPREG_CONVERGED",
     "SGL_CONVERGED",
     "SPCA_UNSTOPPED",
@@ -72,10 +74,13 @@ __all__ = [
     "family",
     "formula",
     "gbridge",
+    "glasso",
+    "glassopath",
     "glmnet",
     "glmnet_measures",
     "grpreg",
     "grpsurv",
+    "huge_glasso",
     "is_installed",
     "make_x",
     "model",

@@ -7,6 +7,7 @@ from collections.abc import Callable
 
 import pyrglm
 from pyrglm.interop import (
+    glasso_counterparts,
     glmnet_counterparts,
     grpreg_counterparts,
     sgl_counterparts,
@@ -25,4 +26,7 @@ COUNTERPARTS: dict[type, Callable[..., Counterpart]] = {
     pyrglm.CvStandGlFit: sgl_counterparts.cv_stand_gl,
     pyrglm.SpcaFit: spca_counterparts.spca,
     pyrglm.EnetSpcaFit: spca_counterparts.enet_spca,
+    pyrglm.GlassoFit: glasso_counterparts.glasso,
+    pyrglm.GlassoPath: glasso_counterparts.glassopath,
+    pyrglm.CvGlassoFit: glasso_counterparts.cv_glasso,
 }

@@ -5,6 +5,7 @@ Nothing here shares code with the native solver, so agreement between the two is
 
 from pyrglm.reference.cluster import cluster_lasso
 from pyrglm.reference.elastic_net import glmnet, relaxed
+from pyrglm.reference.graphical_lasso import glasso, glasso_kkt
 from pyrglm.reference.group_lasso import grpreg, grpreg_kkt, grpsurv
 from pyrglm.reference.judges import glmnet_kkt, glmnet_objective, relaxed_kkt
 from pyrglm.reference.solving import ReferencePath
@@ -15,6 +16,8 @@ __all__ = [
     "ReferencePath",
     "cluster_lasso",
     "enet_spca_step",
+    "glasso",
+    "glasso_kkt",
     "glmnet",
     "glmnet_kkt",
     "glmnet_objective",

@@ -100,6 +100,13 @@ def test_manual_examples(page):
         pyrglm.SpcaFit.verify,
         pyrglm.EnetSpcaFit.verify,
         pyrglm.SpcaPath.plot,
+        pyrglm.glasso,
+        pyrglm.glassopath,
+        pyrglm.cv_glasso,
+        pyrglm.GlassoFit.verify,
+        pyrglm.GlassoFit.plot,
+        pyrglm.GlassoPath.plot,
+        pyrglm.CvGlassoFit.plot,
     ],
 )
 def test_docstring_lists_the_arguments(function):

@@ -5,6 +5,7 @@ import re
 
 import reference_r
 from validation.benchmark import tables
+from validation.benchmark.graph_race import GRAPH_PEERS
 from validation.benchmark.race import PEER_PYTHONS, ROOT
 from validation.benchmark.sections import GLMNET, GROUPS, MEASUREMENTS, RACES
 
@@ -17,7 +18,10 @@ def main() -> None:
     parser.add_argument("tables", nargs="*", help=f"any of {', '.join(known)}; by default all")
     parser.add_argument("--rows", help="regular expression for the names of rows; writes nothing")
     parser.add_argument(
-        "--peers", nargs="*", choices=list(PEER_PYTHONS), help="only these; writes nothing"
+        "--peers",
+        nargs="*",
+        choices=[*PEER_PYTHONS, *GRAPH_PEERS],
+        help="only these; writes nothing",
     )
     parser.add_argument(
         "--environment",

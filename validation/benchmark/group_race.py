@@ -18,7 +18,7 @@ from pyrglm.reference.grpreg_terms import grpreg_terms
 from pyrglm.reference.sparse_group import sgl_terms
 from validation.benchmark.group_rows import GroupRow
 from validation.benchmark.race import PEER_PYTHONS, ROOT, Race, Timing
-from validation.benchmark.timing import BUDGET_SECONDS, MOST_CALLS, fastest
+from validation.benchmark.timing import fastest, fastest_in_r
 from validation.parity.sgl_in_r import right_intercept
 
 ADELIE = {"default": "adelie", "tight": "adelie at 1e-06"}
@@ -52,11 +52,7 @@ def race(row: GroupRow, peers: Sequence[str]) -> Race:
 def time_r(row: GroupRow, x: Any, y: Any, group: Any) -> tuple[float, Any]:
     """The least time that the call spends inside R, by the rule of `fastest`, and its result."""
     y = reference_r.surv(*y.T) if "grpsurv" in row.function else y
-    times: list[float] = []
-    while sum(times) < BUDGET_SECONDS and len(times) < MOST_CALLS:
-        fit = getattr(reference_r, row.function)(x, y, group, **row.options)
-        times.append(fit.seconds)
-    return min(times), fit
+    return fastest_in_r(partial(getattr(reference_r, row.function), x, y, group, **row.options))
 
 
 def time_adelie(

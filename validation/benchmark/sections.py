@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from validation.benchmark import chart, group_race, group_rows, rows, tables
+from validation.benchmark import chart, graph_race, group_race, group_rows, rows, tables
 from validation.benchmark.clustering import clustering_table
 from validation.benchmark.memory import memory_use
 from validation.benchmark.race import PEER_PYTHONS, ROOT, Race, race
@@ -23,6 +23,7 @@ class Contest(NamedTuple):
 
 GLMNET = Contest(race, tables.race_header, tables.race_line, "r45")
 GROUPS = Contest(group_race.race, tables.group_header, tables.group_line, "r43")
+GRAPHS = Contest(graph_race.race, tables.graph_header, tables.graph_line, "r45")
 
 
 @dataclass(frozen=True)
@@ -61,6 +62,13 @@ RACES = {
     ),
     "sgl": RaceTable(
         group_rows.SGL, tables.against_r, contest=GROUPS, package="SGL", is_optional=True
+    ),
+    "glasso": RaceTable(
+        graph_race.GRAPHS,
+        tables.against_graph_rivals,
+        graph_race.GRAPH_PEERS,
+        contest=GRAPHS,
+        package="glasso",
     ),
 }
 MEASUREMENTS: dict[str, Callable[[], str]] = {

@@ -46,6 +46,24 @@ def group_line(race: Race, peers: Sequence[str]) -> str:
     return _line(race.row.name, *map(_cell, (race.native, *rivals)), *ratios)
 
 
+def graph_header(peers: Sequence[str]) -> str:
+    return _header("problem", "pyrglm", "glasso", *peers, "against glasso", "against the best peer")
+
+
+def graph_line(race: Race, peers: Sequence[str]) -> str:
+    in_r, against_r = (_cell(race.r), f"{race.against_r:.1f}x") if race.r else ("", "")
+    cells = [_cell(race.native), in_r, *(_cell(race.peers[peer]) for peer in peers), against_r]
+    return _line(race.row.name, *cells, f"{race.against_peers:.1f}x" if peers else "")
+
+
+def against_graph_rivals(races: Sequence[Race]) -> dict[str, list[float]]:
+    return {
+        "the faster of glassoFast and huge": [race.against_peers for race in races if race.peers],
+        "glasso": [race.against_r for race in races if race.r],
+        "glasso, from p = 400": [race.against_r for race in races if race.r and race.row.p >= 400],
+    }
+
+
 def by_rival(races: Sequence[Race]) -> dict[str, list[float]]:
     return {
         "R, every row": [race.against_r for race in races],

@@ -21,3 +21,11 @@ def fastest(function: Callable[[], Any]) -> tuple[float, Any]:
         seconds, result = timed(function)
         times.append(seconds)
     return min(times), result
+
+
+def fastest_in_r(call: Callable[[], Any]) -> tuple[float, Any]:
+    """As `fastest`, but of the time that a call of `reference_r` spends inside R."""
+    times: list[float] = []
+    while sum(times) < BUDGET_SECONDS and len(times) < MOST_CALLS:
+        times.append((fit := call()).seconds)
+    return min(times), fit

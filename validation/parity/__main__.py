@@ -10,6 +10,7 @@ import reference_r
 from validation.parity import (
     additive_models,
     cluster_lassos,
+    glasso_fits,
     glmnet_cv,
     glmnet_exports,
     glmnet_families,
@@ -50,6 +51,7 @@ GLMNET_5_SUITES = (
     vignette_relax,
     vignette_families,
     sparse_pca,
+    glasso_fits,
 )
 # grpreg is in the environment that has glmnet 4.1.
 GROUP_SUITES = (grpreg_paths, grpreg_methods, grpreg_cv, additive_models, sgl_paths, sgl_against_r)
