@@ -10,7 +10,7 @@ from contextvars import ContextVar
 from functools import lru_cache
 from typing import Any, TypeVar
 
-from threadpoolctl import ThreadpoolController
+from threadpoolctl import OpenBLASController, ThreadpoolController
 
 Result = TypeVar("Result")
 
@@ -75,6 +75,11 @@ def _blas_libraries(modules: int) -> list[Any]:
     return list(ThreadpoolController().select(user_api="blas").lib_controllers)
 
 
+def _set_threads(library: Any, count: int) -> None:
+    library.set_num_threads(count)
+    OpenBLASController.clear_controlling_thread()  # or no other thread could set it again
+
+
 class _Callers:
     """BLAS has one limit for the process: the first caller in sets it, the last out restores it."""
 
@@ -98,7 +103,7 @@ def blas_threads(limit: int) -> Iterator[None]:
         for library in _blas_libraries(len(sys.modules)):
             if (before := library.get_num_threads()) > limit:
                 _callers.lowered.append((library, before))
-                library.set_num_threads(limit)
+                _set_threads(library, limit)
     try:
         yield
     finally:
@@ -107,4 +112,4 @@ def blas_threads(limit: int) -> Iterator[None]:
             _callers.count -= 1
             while _callers.count <= 0 and _callers.lowered:
                 library, before = _callers.lowered.pop()
-                library.set_num_threads(before)
+                _set_threads(library, before)

@@ -103,7 +103,7 @@ def _on_threads(
 
     if workers.threads == 1:
         return [run(k) for k in range(count)]
-    with ThreadPoolExecutor(workers.threads, "pyrglm-fold") as executor:
+    with blas_threads(1), ThreadPoolExecutor(workers.threads, "pyrglm-fold") as executor:
         try:
             futures = [executor.submit(run, k) for k in range(count)]
             wait_for(futures)

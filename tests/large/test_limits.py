@@ -1,6 +1,7 @@
 """Threads stay within `n_jobs`, and work that cannot fit is refused before it starts."""
 
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -55,6 +56,17 @@ def test_no_more_threads_work_at_once_than_n_jobs(store, n_jobs, reads, tmp_path
     with blas.limit(limits=4):
         pyrglm.cv_glmnet(x, y, nlambda=5, nfolds=3, seed=1, n_jobs=n_jobs)
     assert n_jobs == 1 or len(seen) > 1
+
+
+def test_the_last_caller_out_restores_blas_whichever_came_first():
+    blas = ThreadpoolController().select(user_api="blas")
+    with blas.limit(limits=2), ThreadPoolExecutor(1) as other:
+        second = threads.blas_threads(1)
+        with threads.blas_threads(1):
+            other.submit(second.__enter__).result()
+        assert {pool["num_threads"] for pool in blas.info()} == {1}
+        other.submit(second.__exit__, None, None, None).result()
+        assert {pool["num_threads"] for pool in blas.info()} == {2}
 
 
 @pytest.fixture
