@@ -7,6 +7,7 @@ from pyrglm import families
 from pyrglm.clustering.features import cluster_features
 from pyrglm.clustering.result import FeatureClusters
 from pyrglm.inputs.survival import Surv, surv
+from pyrglm.interop.reading import r_data, read_r
 from pyrglm.models.cluster.cv_result import CvClusterLassoFit
 from pyrglm.models.cluster.fit import cluster_lasso, cv_cluster_lasso
 from pyrglm.models.cluster.result import ClusterLassoFit
@@ -36,6 +37,7 @@ from pyrglm.models.spca.path import SpcaPath, spca_path
 from pyrglm.models.spca.result import SpcaFit
 from pyrglm.models.stand_gl.fit import cv_stand_gl, stand_gl
 from pyrglm.models.stand_gl.result import CvStandGlFit, StandGlFit
+from pyrglm.saving.archive import load
 from pyrglm.selection.r_random import RRandom
 from pyrglm.splines.expansion import SplineExpansion, expand_spline
 from pyrglm.survival.curves import SurvivalCurves
@@ -91,7 +93,10 @@ __all__ = [
     "glmnet_measures",
     "grpreg",
     "grpsurv",
+    "load",
     "make_x",
+    "r_data",
+    "read_r",
     "relax_glmnet",
     "robspca",
     "roc_glmnet",

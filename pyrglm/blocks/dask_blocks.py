@@ -1,6 +1,8 @@
 """A Dask array, read by Dask's own scheduler: the client's if there is one."""
 
 import operator
+import sys
+import threading
 from collections.abc import Sequence
 from functools import partial, reduce
 from itertools import pairwise
@@ -18,6 +20,7 @@ _LARGEST_BLOCK = 1 << 25  # entries, once a job's columns are side by side
 _BOXES = np.empty((0, 0), object)
 # Each pass sends the values by row, which Dask would take for a mistake.
 _SETTINGS = {"distributed.admin.large-graph-warning-threshold": "1 PB"}
+_settings_lock = threading.Lock()  # they belong to the whole process
 
 
 class DaskBlocks(Blocks):
@@ -48,8 +51,8 @@ class DaskBlocks(Blocks):
         )  # fmt: skip
         combine = partial(_combine, merge)
         merged = da.reduction(results, combine, combine, axis=0, dtype=object, meta=_BOXES[:, 0:0])
-        threads = pass_threads()
-        with dask.config.set(_SETTINGS), blas_threads(1):
+        threads, settings = pass_threads(), _SETTINGS if "distributed" in sys.modules else {}
+        with _settings_lock, dask.config.set(settings), blas_threads(1):
             return list(merged.compute(num_workers=threads))
 
 

@@ -37,7 +37,7 @@ class Workers(NamedTuple):
     threads: int
     progress: Progress
     steps_per_fold: int
-    x_in_blocks: bool = False  # then the folds stay in this process, and are scored together
+    x_in_blocks: bool = False  # then folds take turns, with the threads on their passes
 
 
 def cross_validate(
@@ -59,8 +59,9 @@ def cross_validate(
         held_out = np.full(shape, np.nan)
     by_fold: Sequence[list[Score]]
     if workers.x_in_blocks:
-        predictors, reports = zip(*_on_threads(fit_fold, len(folds), workers), strict=True)
         with blas_threads(workers.threads):
+            fits = _on_threads(fit_fold, len(folds), workers._replace(threads=1))
+            predictors, reports = zip(*fits, strict=True)
             by_fold = score_folds(predictors, folds, scoring, held_out)
     elif _has_other_processes():
         by_fold, reports = zip(
@@ -69,8 +70,9 @@ def cross_validate(
     else:
 
         def fit_and_score(k: int, advance: Advance) -> tuple[list[Score], Report]:
-            predictor, report = fit_fold(k, advance)
-            return score_fold(predictor, folds[k], scoring, held_out), report
+            with blas_threads(1):
+                predictor, report = fit_fold(k, advance)
+                return score_fold(predictor, folds[k], scoring, held_out), report
 
         by_fold, reports = zip(*_on_threads(fit_and_score, len(folds), workers), strict=True)
     curves = [
@@ -83,7 +85,6 @@ def cross_validate(
 def _on_threads(
     work: Callable[[int, Advance], Outcome], count: int, workers: Workers
 ) -> list[Outcome]:
-    """Each fold has one thread, for BLAS and for its passes over x."""
     cancelled = Event()
 
     def run(k: int) -> Outcome:
@@ -96,8 +97,7 @@ def _on_threads(
             remaining -= steps
             workers.progress.advance(steps)
 
-        with blas_threads(1):
-            outcome = work(k, advance)
+        outcome = work(k, advance)
         advance(max(remaining, 0))
         return outcome
 

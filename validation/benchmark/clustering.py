@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 import pyrglm
-from validation.benchmark.tables import _line, _table
+from validation.benchmark.tables import markdown_line, markdown_table
 from validation.benchmark.timing import fastest, timed
 from validation.cluster_study.design import ROWS, Population
 from validation.plain_clustering import plain_history
@@ -30,6 +30,6 @@ def clustering_table() -> str:
             raise RuntimeError(f"The plain version finds other clusters for {name}.")
         power = np.polyfit(np.log(_WIDTHS), np.log(seconds), 1)[0]
         figures = *(f"{each:.3g}" for each in seconds), f"{power:.1f}"
-        lines.append(_line(name, *figures, f"{plain:.3g}", f"{plain / seconds[0]:.0f}x"))
+        lines.append(markdown_line(name, *figures, f"{plain:.3g}", f"{plain / seconds[0]:.0f}x"))
     titles = f"seconds for {ROWS} rows", *(f"p = {p}" for p in _WIDTHS), "power of p"
-    return _table((*titles, f"plain NumPy, p = {_WIDTHS[0]}", "against plain NumPy"), lines)
+    return markdown_table((*titles, f"plain NumPy, p = {_WIDTHS[0]}", "against plain NumPy"), lines)

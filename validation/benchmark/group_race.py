@@ -16,10 +16,10 @@ import reference_r
 from pyrglm.reference.group_lasso import grpreg_path
 from pyrglm.reference.grpreg_terms import grpreg_terms
 from pyrglm.reference.sparse_group import sgl_terms
+from reference_r.sgl_packages import right_intercept
 from validation.benchmark.group_rows import GroupRow
 from validation.benchmark.race import PEER_PYTHONS, ROOT, Race, Timing
 from validation.benchmark.timing import fastest, fastest_in_r
-from validation.parity.sgl_in_r import right_intercept
 
 ADELIE = {"default": "adelie", "tight": "adelie at 1e-06"}
 

@@ -34,11 +34,11 @@ def _measure(row: Row) -> MemoryUse:
     corner = x[: row.n // 5, : row.p // 5].copy(order=row.order)
     pyrglm.glmnet(corner, y[: len(corner)], family=row.family, n_jobs=1)  # loads the compiled code
     Path("/proc/self/clear_refs").write_text("5")  # restarts the record of the peak
-    before = _status_bytes("VmRSS")
+    before = status_bytes("VmRSS")
     pyrglm.glmnet(x, y, family=row.family, n_jobs=1)
-    return MemoryUse(row.name, x.nbytes, _status_bytes("VmHWM") - before)
+    return MemoryUse(row.name, x.nbytes, status_bytes("VmHWM") - before)
 
 
-def _status_bytes(field: str) -> int:
+def status_bytes(field: str) -> int:
     status = Path("/proc/self/status").read_text()
     return 1024 * int(re.findall(rf"{field}:\s+(\d+) kB", status)[0])

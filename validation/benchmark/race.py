@@ -16,6 +16,7 @@ from scipy import sparse
 
 import pyrglm
 import reference_r
+from pyrglm.interop.counterpart import for_r
 from pyrglm.reference import ReferencePath, glmnet_kkt
 from validation.benchmark.group_rows import GroupRow
 from validation.benchmark.peers import Job, has_solver
@@ -23,7 +24,6 @@ from validation.benchmark.rows import Row
 from validation.benchmark.timing import BUDGET_SECONDS, MOST_CALLS, fastest
 from validation.parity.glmnet_comparisons import Path as FittedPath
 from validation.parity.glmnet_problems import Problem
-from validation.parity.in_r import for_r
 
 ROOT = Path(__file__).parents[2]
 PEER_PYTHONS = {"adelie": str(ROOT / ".envs/adelie/bin/python"), "sklearn": sys.executable}

@@ -6,10 +6,12 @@ from typing import Any, NamedTuple
 
 from validation.benchmark import chart, graph_race, group_race, group_rows, rows, tables
 from validation.benchmark.clustering import clustering_table
+from validation.benchmark.large_data import large_data_tables
 from validation.benchmark.memory import memory_use
 from validation.benchmark.race import PEER_PYTHONS, ROOT, Race, race
 from validation.benchmark.spca_race import spca_tables
 from validation.benchmark.start_up import start_up_seconds
+from validation.benchmark.threads import threads_table
 
 
 class Contest(NamedTuple):
@@ -74,6 +76,8 @@ RACES = {
 MEASUREMENTS: dict[str, Callable[[], str]] = {
     "clustering": clustering_table,
     "sparse-pca": spca_tables,
+    "large-data": large_data_tables,
+    "threads": threads_table,
     "start-up": lambda: tables.start_up_table(start_up_seconds()),
     "memory": lambda: tables.memory_table(memory_use()),
 }

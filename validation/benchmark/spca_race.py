@@ -12,7 +12,7 @@ import numpy as np
 import pyrglm
 import reference_r
 from pyrglm.models.spca.components import adjusted_variances
-from validation.benchmark.tables import _table
+from validation.benchmark.tables import markdown_table
 from validation.benchmark.timing import BUDGET_SECONDS, MOST_CALLS, fastest, timed
 from validation.spca_problems import distance, factor_data, with_outliers
 
@@ -137,4 +137,4 @@ def _section(titles: tuple[str, ...], lines: list[_Line]) -> str:
     ]
     bound = "> " * any(line.is_bound for line in lines)
     mean = f"| geometric mean | | | | {bound}{geometric_mean(ratios):.1f}x |"
-    return _table((*titles, "pyrglm's speed"), [*cells, mean])
+    return markdown_table((*titles, "pyrglm's speed"), [*cells, mean])

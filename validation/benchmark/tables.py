@@ -29,7 +29,7 @@ def race_line(race: Race, peers: Sequence[str]) -> str:
     if race.fastest_peer:
         against_peers = "> " * (race.fastest_peer.kkt is None) + f"{race.against_peers:.1f}x"
     ratios = [f"{race.against_r:.1f}x", *[against_peers] * bool(peers)]
-    return _line(race.row.name, *map(_cell, timings), *ratios)
+    return markdown_line(race.row.name, *map(_cell, timings), *ratios)
 
 
 def group_header(peers: Sequence[str]) -> str:
@@ -43,7 +43,7 @@ def group_line(race: Race, peers: Sequence[str]) -> str:
         "> " * (each.kkt is None) + f"{each.seconds / race.native.seconds:.1f}x" if each else ""
         for each in rivals
     )
-    return _line(race.row.name, *map(_cell, (race.native, *rivals)), *ratios)
+    return markdown_line(race.row.name, *map(_cell, (race.native, *rivals)), *ratios)
 
 
 def graph_header(peers: Sequence[str]) -> str:
@@ -53,7 +53,7 @@ def graph_header(peers: Sequence[str]) -> str:
 def graph_line(race: Race, peers: Sequence[str]) -> str:
     in_r, against_r = (_cell(race.r), f"{race.against_r:.1f}x") if race.r else ("", "")
     cells = [_cell(race.native), in_r, *(_cell(race.peers[peer]) for peer in peers), against_r]
-    return _line(race.row.name, *cells, f"{race.against_peers:.1f}x" if peers else "")
+    return markdown_line(race.row.name, *cells, f"{race.against_peers:.1f}x" if peers else "")
 
 
 def against_graph_rivals(races: Sequence[Race]) -> dict[str, list[float]]:
@@ -93,24 +93,24 @@ def against_adelie(races: Sequence[Race]) -> dict[str, list[float]]:
 
 def summary(ratios: dict[str, list[float]]) -> str:
     lines = (
-        _line(name, *(f"{figure(values):.1f}x" for figure in (geometric_mean, min, max)))
+        markdown_line(name, *(f"{figure(values):.1f}x" for figure in (geometric_mean, min, max)))
         for name, values in ratios.items()
         if values
     )
-    return _table(("pyrglm's speed against", "geometric mean", "lowest", "highest"), lines)
+    return markdown_table(("pyrglm's speed against", "geometric mean", "lowest", "highest"), lines)
 
 
 def start_up_table(seconds: dict[str, float]) -> str:
-    lines = (_line(name, f"{value:.2f}") for name, value in seconds.items())
-    return _table(("new process, gaussian 100 x 20", "seconds"), lines)
+    lines = (markdown_line(name, f"{value:.2f}") for name, value in seconds.items())
+    return markdown_table(("new process, gaussian 100 x 20", "seconds"), lines)
 
 
 def memory_table(uses: Sequence[MemoryUse]) -> str:
     lines = (
-        _line(name, f"{x / 1e6:.0f}", f"{extra / 1e6:.0f}", f"{extra / x:.0%}")
+        markdown_line(name, f"{x / 1e6:.0f}", f"{extra / 1e6:.0f}", f"{extra / x:.0%}")
         for name, x, extra in uses
     )
-    return _table(("problem", "x (MB)", "peak on top of x (MB)", "share of x"), lines)
+    return markdown_table(("problem", "x (MB)", "peak on top of x (MB)", "share of x"), lines)
 
 
 def machine(r_package: str) -> str:
@@ -118,7 +118,7 @@ def machine(r_package: str) -> str:
     processor = ", ".join([*models[:1], platform.machine()])
     packages = ", ".join(f"{name} {version(name)}" for name in ("numpy", "numba", "scikit-learn"))
     return (
-        f"Measured on one of {os.cpu_count()} cores ({processor})"
+        f"Measured on a machine of {os.cpu_count()} cores ({processor})"
         f" with Python {platform.python_version()}, {packages}, R {reference_r.r_version()} and"
         f" {r_package} {reference_r.package_version(r_package)}."
     )
@@ -139,13 +139,13 @@ def _cell(timing: Timing | None) -> str:
     return f"> {time}" if timing.kkt is None else f"{time} ({timing.kkt:.0e})"
 
 
-def _line(*cells: str) -> str:
+def markdown_line(*cells: str) -> str:
     return f"| {' | '.join(cells)} |"
 
 
 def _header(*titles: str) -> str:
-    return _line(*titles) + "\n" + _line("---", *["---:"] * (len(titles) - 1))
+    return markdown_line(*titles) + "\n" + markdown_line("---", *["---:"] * (len(titles) - 1))
 
 
-def _table(titles: Sequence[str], lines: Iterable[str]) -> str:
+def markdown_table(titles: Sequence[str], lines: Iterable[str]) -> str:
     return "\n".join([_header(*titles), *lines])

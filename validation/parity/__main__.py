@@ -25,6 +25,8 @@ from validation.parity import (
     grpreg_methods,
     grpreg_paths,
     r_bridge,
+    r_comparisons,
+    r_files,
     random_numbers,
     sgl_against_r,
     sgl_paths,
@@ -37,7 +39,15 @@ from validation.parity import (
 from validation.parity.report import run_cases
 
 # A new model adds a module here, with a function `cases`.
-SUITES = (r_bridge, random_numbers, glmnet_methods, glmnet_cv, glmnet_r_faults)
+SUITES = (
+    r_bridge,
+    r_files,
+    r_comparisons,
+    random_numbers,
+    glmnet_methods,
+    glmnet_cv,
+    glmnet_r_faults,
+)
 # glmnet 4.1 has another Cox solver, which does not converge, and other arguments.
 GLMNET_5_SUITES = (
     glmnet_families,

@@ -21,6 +21,7 @@ class Tolerance(Enum):
     PREDICTION = 1e-5, "of the largest; `coef` and `predict` inherit the coefficients' error"
     CV_CURVE = 1e-5, "of the largest; `cvm`, `cvsd`, `cvlo` and `cvup` are means of predictions"
     FORMULA = 1e-10, "of the largest; the same formula on the same numbers, with no solver"
+    TRANSFER = 1e-12, "of the largest; one fit, predicting on both sides of a file"
     R_STEPS = 1e-8, "solver='r' against default R: the same steps, so only rounding differs"
     IDENTICAL = 0, "folds, random draws, chosen positions, labels, printed tables and errors"
 
