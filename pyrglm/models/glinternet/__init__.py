@@ -1,0 +1,1 @@
+"""glinternet: pairwise interactions under strong hierarchy."""
