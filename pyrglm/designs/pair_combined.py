@@ -128,7 +128,7 @@ class CombinedPairDesign(PairDesign):
         return (self._sums() @ stored)[self._lines]
 
     def _by_stored(self, beta: Floats) -> Floats:
-        return np.bincount(self._lines, beta, len(self._line_cells)) @ self._sums()
+        return super()._by_stored(beta) @ self._sums()
 
     def _sums(self) -> Any:
         bounds = self._bounds[: len(self._line_cells) + 1]

@@ -38,6 +38,8 @@ class PairDesign(Design):
     `terms[j]`, times `scaling[0, j]`, plus `scaling[1, j]`.
     """
 
+    blocked = None  # x is in memory
+
     def __init__(self, variables: Variables, weights: Floats, width: int) -> None:
         super().__init__((len(weights), width), weights, True)
         self.variables = variables
@@ -72,7 +74,7 @@ class PairDesign(Design):
         variables, weights, first = self.variables, self.weights, len(self._line_cells)
         values, widths = variables.values(terms), variables.layout.cell_counts(terms)
         starts = widths.cumsum() - widths
-        used: Ints
+        means: Any
         if widths.max() == 1:
             lines, used, means = None, starts, values @ weights
         else:
@@ -106,11 +108,11 @@ class PairDesign(Design):
 
     def _by_stored(self, beta: Floats) -> Floats:
         """The transpose of `_by_column`."""
-        return np.bincount(self._lines, beta, len(self._line_cells))
+        return np.bincount(self._lines, beta, len(self._line_cells)).astype(float, copy=False)
 
     @property
     def base(self) -> StoredDesign:
-        return cast(StoredDesign, self)  # the solver asks it only for its shape
+        return cast(StoredDesign, self)  # the solver asks it only for its shape, and `blocked`
 
     def predict(self, beta: Floats) -> Floats:
         return self._by_stored(beta * self.factor) @ self._matrix() + self.shift @ beta

@@ -176,7 +176,7 @@ def combined_storage(
     values: Numbers, indicators: tuple[Numbers, Floats, Bools], sums: Sums, filled: Ints
 ) -> CombinedStorage:
     """In the precision of the values."""
-    (room, n), dtype = values.shape, values.dtype
+    (room, n), dtype = values.shape, values.dtype.type
     by_byte, columns = aligned_zeros(256, LANES, dtype), aligned_zeros(2, padded(n), dtype)
     by_byte[:] = np.arange(256)[:, None] >> np.arange(LANES) & 1
     scratch = np.empty(2 * room + 3, dtype), aligned_zeros(2 * room, LANES, dtype), columns[1]

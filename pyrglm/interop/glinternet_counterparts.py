@@ -54,7 +54,8 @@ def _options(fit: GlinternetFit) -> dict[str, Any]:
         raise ValueError(f"R's glinternet has no family {fit.family!r}.")
     if len(fit.lambda_) == 1:
         raise ValueError("R's glinternet cannot fit a path of one lambda.")
-    options = {"family": fit.family, "lambda_": fit.lambda_, "screen_limit": fit.screen_limit}
+    options: dict[str, Any] = {"family": fit.family, "lambda_": fit.lambda_}
+    options["screen_limit"] = fit.screen_limit
     if listed is not None:
         options["interaction_pairs"] = order[np.column_stack(layout.members(listed))]
     elif not is_leader.all():
@@ -62,8 +63,8 @@ def _options(fit: GlinternetFit) -> dict[str, Any]:
     is_restricted = listed is not None or not is_leader.all() or fit.screen_limit is not None
     if is_restricted and (fit.lambda_[1:] <= 0.51 * fit.lambda_[:-1]).any():
         raise ValueError(
-            "With restricted pairs, R's glinternet can crash the process where a lambda is half the "
-            "one before, or less. Compare a fit with a finer path."
+            "With restricted pairs, R's glinternet can crash the process where a lambda is half "
+            "the one before, or less. Compare a fit with a finer path."
         )
     return options
 

@@ -44,12 +44,14 @@ class _Leaderboard:
         return (squares > self.floors).view(np.uint64).nonzero()[0]  # a row is eight bytes
 
     def enter(self, keys: Ints, squares: Floats) -> None:
+        if not len(keys):
+            return
         excluded = self._excluded
         is_new = excluded.take(excluded.searchsorted(keys), mode="clip") != keys
         keys, squares = keys[is_new], squares[is_new]
         lanes = (squares > self._floor).argmax(axis=1)
-        new: Any = keys, lanes, np.sqrt(squares[np.arange(len(keys)), lanes])
-        keys, lanes, scores = map(np.concatenate, zip(self.found, new, strict=True))
+        scores = np.append(self.found.scores, np.sqrt(squares[np.arange(len(keys)), lanes]))
+        keys, lanes = np.append(self.found.keys, keys), np.append(self.found.lanes, lanes)
         best = np.lexsort((-scores, lanes))[: self._size]
         self.found = Found(keys[best], lanes[best], scores[best])
         if len(best) == self._size:
@@ -113,8 +115,8 @@ class PairScorer:
                     doubtful = board.passing(self._cell_bounds(one, other, lanes))
                     one, other = one[doubtful], other[doubtful]
                 squares = self._squares(kind, one, other, lanes, mains)
-                if len(passing := board.passing(squares)):
-                    board.enter(self._layout.keys(one[passing], other[passing]), squares[passing])
+                passing = board.passing(squares)
+                board.enter(self._layout.keys(one[passing], other[passing]), squares[passing])
         return board.found
 
     def _squares(

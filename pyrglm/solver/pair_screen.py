@@ -66,7 +66,7 @@ class PairScreen:
         self._base = max(self.largest, lambdas[0]), self._null_residual
         is_wanted = scores >= _NEAR * lambdas[:LANES][-1]
         self._wanted = keys[is_wanted & (keys != self._listed[0])]
-        return self.engine.trace(course, None, self, self.stride)
+        return self.engine.trace(course, None, self)
 
     def stride(self, held: WorkingSet) -> int:
         """Where solving outweighs checking, check sooner: there is less to undo."""

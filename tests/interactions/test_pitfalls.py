@@ -73,6 +73,18 @@ def test_new_rows_are_matched_by_name_and_by_label():
         fit.predict(FRAME, lambda_=0.01)
 
 
+def test_a_formula_names_the_variables():
+    data = FRAME.assign(y=Y, base=X[:, 2] / 3)
+    cv = pyrglm.cv_glinternet("y ~ . - base - mass + exp(mass / 9) + offset(base)", data, **SHORT)
+    plain = fitted(FRAME.assign(mass=np.exp(FRAME.mass / 9)), offset=data.base)
+    assert_allclose(cv.glinternet_fit.predict(data), plain.fitted, atol=1e-5)
+    assert_allclose(cv.predict(data[3:4]), cv.fitted[3:4])
+    assert cv.verify(data, None).kkt.max() <= 1e-6
+    assert "arm[Drug]:age" in cv.glinternet_fit.effects().index
+    with pytest.raises(ValueError, match="cannot have age:dose"):
+        pyrglm.glinternet("y ~ age * dose", data)
+
+
 def test_pairs_may_be_given_by_name():
     by_name = fitted(FRAME, interaction_pairs=[("arm", "age"), ("dose", "mass")])
     assert_allclose(by_name.fitted, fitted(interaction_pairs=np.array([[0, 1], [4, 2]])).fitted)

@@ -46,7 +46,10 @@ class Coding(NamedTuple):
 
     def checked(self, x: Any, name: str) -> Floats:
         """The finite matrix x as a dense one, if its factors hold valid codes."""
-        x, factors = x if isinstance(x, np.ndarray) else x.toarray(), self.num_levels > 1
+        x, factors = (
+            np.asarray(x) if isinstance(x, np.ndarray) else x.toarray(),
+            self.num_levels > 1,
+        )
         codes = x[:, factors]
         is_bad = (codes != np.floor(codes)) | (codes < 0) | (codes >= self.num_levels[factors])
         if np.count_nonzero(is_bad):

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pyrglm.arrays import Floats, Ints
+from pyrglm.formulas.fitting import FormulaResult
 from pyrglm.inputs.options import choice, suggests_arguments
-from pyrglm.models.frozen import FittedModel
 from pyrglm.models.glinternet.coefficients import ActiveSet, GlinternetCoef
 from pyrglm.models.glinternet.result import GlinternetFit
 from pyrglm.models.tables import Summary, cv_summary, heading
@@ -23,7 +23,7 @@ _LAMBDA_TYPES = ("lambdaHat", "lambdaHat1Std", "lambda.min", "lambda.1se")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class CvGlinternetFit(FittedModel):
+class CvGlinternetFit(FormulaResult):
     """A cross-validated path of L hierarchical models. It is immutable.
 
     The methods take a `lambda_type`: "lambdaHat", "lambdaHat1Std", "lambda.min" or "lambda.1se".
@@ -192,7 +192,7 @@ class CvGlinternetFit(FittedModel):
             **dict(zip(ActiveSet._fields, fit._counts(), strict=True)),
         }
         at = [self._position(row) for row in rows]
-        lines = heading(f"cv_{fit.call}", fit.family, fit.classnames)
+        lines = heading(f"cv_{fit.call}", fit.family, fit.classnames) + self.formula_heading
         lines.append(f"Measure: {self._measure}, over {self.n_folds} folds")
         chosen = {title: values[at].tolist() for title, values in columns.items()}
         return cv_summary(lines, chosen)._replace(rows=rows)

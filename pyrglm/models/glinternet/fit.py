@@ -7,6 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pyrglm.arrays import Floats
+from pyrglm.formulas.conventions import fixed_intercept, successes_first, variables_only
+from pyrglm.formulas.fitting import takes_formula
 from pyrglm.models.family_rules import NAMED
 from pyrglm.models.glinternet.cv_result import CvGlinternetFit
 from pyrglm.models.glinternet.model import GlinternetModel
@@ -22,6 +24,7 @@ _FOLDS = FoldRule("n_folds", 2, is_padded=True)
 _LOGIT_LIMIT = math.log(1e15)  # R keeps a held-out probability 1e-15 from 0 and 1
 
 
+@takes_formula(fixed_intercept, successes_first, variables_only)
 def glinternet(
     x: Any,
     y: Any,
@@ -62,7 +65,7 @@ def glinternet(
     ----------
     x : array, sparse matrix or data frame, shape (n, p)
         In a frame, categorical, text and boolean columns are factors. Other factors are coded
-        from 0.
+        from 0. Or a formula of main effects, with a frame as `data=` in place of y.
     y : array of shape (n,), or Surv
         Numbers; two classes, of which the second is modelled; counts; or `surv(time, status)`.
     num_levels : int, array of shape (p,), or dict by column
@@ -117,6 +120,7 @@ def glinternet(
     return make_fit(model, fit_path(model, model.run))
 
 
+@takes_formula(fixed_intercept, successes_first, variables_only)
 def cv_glinternet(
     x: Any,
     y: Any,

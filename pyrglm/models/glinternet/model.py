@@ -61,12 +61,12 @@ class GlinternetModel:
         run = read_run(name, self._length, *accuracy, progress, arguments["n_jobs"])
         y, weights, offset = (arguments[key] for key in ("y", "weights", "offset"))
         require_same_index(x=arguments["x"], y=y, weights=weights, offset=offset)
-        self.coding, self._x = read_coding(arguments["x"], arguments["num_levels"])
-        self.data = read_data(self._x, y, family, weights, offset, True, arguments["cox_ties"])
+        self.coding, x = read_coding(arguments["x"], arguments["num_levels"])
+        self.data = read_data(x, y, family, weights, offset, True, arguments["cox_ties"])
         self.candidates = read_candidates(
             arguments["interaction_candidates"], arguments["interaction_pairs"], self.coding
         )
-        p = self._x.shape[1]
+        p = x.shape[1]
         self.run = run._replace(effort=p + 20)
         if self.candidates.listed is not None or (self.screen_limit or p) >= p:
             self.screen_limit = None
@@ -108,7 +108,7 @@ class GlinternetModel:
         return -np.sort(-np.append(self._given, largest))
 
     def _solve(self, data: GroupData, lambdas: Floats | None, advance: Advance) -> PairPath:
-        data = _weighted_rows(data._replace(x=self._x))
+        data = _weighted_rows(data)
         x, shares = np.asarray(data.x), data.shares
         scaling = scaling_of(x, shares, self.candidates.layout, self.coding.order)
         problem = scaling.variables(x), shares, response_for(data, shares), self.candidates
@@ -141,7 +141,7 @@ def _weighted_rows(data: GroupData) -> GroupData:
     if len(rows := data.weights.nonzero()[0]) == len(data.weights):
         return data
     return data._replace(
-        x=data.x[rows],
+        x=np.asarray(data.x)[rows],
         response=data.response._replace(values=data.y[rows]),
         weights=data.weights[rows],
         offset=None if data.offset is None else data.offset[rows],

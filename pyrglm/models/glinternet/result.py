@@ -9,11 +9,12 @@ from numpy.typing import ArrayLike
 
 from pyrglm.arrays import Floats, Ints
 from pyrglm.designs.pair_variables import CATCAT
+from pyrglm.formulas.fitting import FormulaResult
 from pyrglm.inputs.frames import Names, require_same_index
 from pyrglm.inputs.options import choice, flag, suggests_arguments, whole_number
 from pyrglm.inputs.vectors import as_penalties
 from pyrglm.models.family_rules import NAMED
-from pyrglm.models.frozen import FittedModel, FrozenDict
+from pyrglm.models.frozen import FrozenDict
 from pyrglm.models.glinternet import coefficients
 from pyrglm.models.glinternet.coding import Coding
 from pyrglm.models.glinternet.coefficients import ActiveSet, GlinternetCoef
@@ -37,7 +38,7 @@ _SAME_LAMBDA = 1e-12  # relative
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class GlinternetFit(FittedModel):
+class GlinternetFit(FormulaResult):
     """A path of L hierarchical models for n rows of p variables. It is immutable.
 
     As in R, positions in results count within a type: with `num_levels` [1, 3, 1, 2], the
@@ -289,8 +290,9 @@ class GlinternetFit(FittedModel):
         }
         for kind, counts in zip(ActiveSet._fields, self._counts().tolist(), strict=True):
             columns[kind] = [str(count) for count in counts]
-        lines, rows = heading(self.call, self.family, self.classnames), range(len(self.lambda_))
-        return Summary(lines, list(map(str, rows)), columns, _NOTES.get(self.stop_reason, []))
+        lines = heading(self.call, self.family, self.classnames) + self.formula_heading
+        rows = [str(k) for k in range(len(self.lambda_))]
+        return Summary(lines, rows, columns, _NOTES.get(self.stop_reason, []))
 
     def _counts(self) -> Ints:
         """Of the active groups, by kind and solution."""

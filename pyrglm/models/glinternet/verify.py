@@ -1,7 +1,5 @@
 """The optimality conditions over all pairs, recomputed without any of the solver's code."""
 
-from collections.abc import Iterator
-
 import numpy as np
 from scipy.sparse import csr_array
 
@@ -61,6 +59,7 @@ class _Groups:
         z -= shares @ z
         z /= np.where(z.any(axis=0), np.abs(z).max(axis=0), 1.0)
         self._z = np.ascontiguousarray((z / np.sqrt(shares @ z**2 + ~z.any(axis=0))).T)
+        self._z_squared = self._z**2
 
     def highest_scores(self, slopes: Floats) -> Floats:
         """The largest norm of a group's gradient, for each column of slopes."""
@@ -69,35 +68,45 @@ class _Groups:
         mains = np.vstack([*(np.sum(t**2, axis=0) for t in by_level), (self._z @ slopes) ** 2])
         highest = mains.max(axis=0)
         for a in every.tolist():
-            partners = every[a + 1 :][
-                self._candidates.allows(a + 0 * every[a + 1 :], every[a + 1 :])
-            ]
-            for squares in self._pair_squares(a, partners, slopes, mains):
-                highest = np.maximum(highest, squares.max(axis=0, initial=0.0))
+            later = every[a + 1 :]
+            partners = later[self._candidates.allows(np.full_like(later, a), later)]
+            cats, conts = np.split(partners, [partners.searchsorted(count)])
+            if a >= count:
+                squares = (mains[a] + mains[conts] + self._product_squares(a, conts, slopes)) / 3
+            else:
+                cells, within = self._squares_by_level(a, cats, conts, slopes)
+                squares = np.vstack((cells, (mains[a] + within) / 2))
+            highest = np.maximum(highest, squares.max(axis=0, initial=0.0))
         return np.sqrt(highest)
 
-    def _pair_squares(
-        self, a: int, partners: Ints, slopes: Floats, mains: Floats
-    ) -> Iterator[Floats]:
-        cats, z = (
-            partners[partners < self._count],
-            self._z[partners[partners >= self._count] - self._count],
-        )
-        if a >= self._count:
-            z *= self._z[a - self._count]
-            z -= (z @ self._shares)[:, None]
-            squares = (z @ slopes) ** 2
-            variances = np.square(z, out=z) @ self._shares
-            squares /= np.where(variances > FLAT_PRODUCT, variances, np.inf)[:, None]
-            yield (mains[a] + mains[partners] + squares) / 3
-        elif len(partners):
-            indicators, cells, within = self._indicators(cats).T.tocsr(), 0.0, 0.0
-            for level in np.unique(self._codes[:, a]):
-                rows = (self._codes[:, a] == level).nonzero()[0]
-                cells += (indicators[rows].T @ slopes[rows]) ** 2
-                within += (z[:, rows] @ slopes[rows]) ** 2
-            yield np.add.reduceat(cells, self._levels[cats].cumsum() - self._levels[cats])
-            yield (mains[a] + within) / 2
+    def _rows_of(self, conts: Ints) -> slice | Ints:
+        """Where these variables are in z: a slice, which copies nothing, if they come last."""
+        first = len(self._z) - len(conts)
+        return slice(first, None) if np.all(conts - self._count >= first) else conts - self._count
+
+    def _product_squares(self, a: int, conts: Ints, slopes: Floats) -> Floats:
+        own, at, shares = self._z[a - self._count], self._rows_of(conts), self._shares
+        sums = self._z[at] @ (own[:, None] * np.column_stack((slopes, shares)))
+        means, mean_squares = sums[:, -1], self._z_squared[at] @ (shares * own**2)
+        variances = mean_squares - means**2
+        close = (variances < 1e-3 * mean_squares).nonzero()[0]
+        variances[close] = (
+            self._z[conts[close] - self._count] * own - means[close, None]
+        ) ** 2 @ shares
+        products = sums[:, :-1] - np.outer(means, slopes.sum(axis=0))
+        return products**2 / np.where(variances > FLAT_PRODUCT, variances, np.inf)[:, None]
+
+    def _squares_by_level(
+        self, a: int, cats: Ints, conts: Ints, slopes: Floats
+    ) -> tuple[Floats, Floats]:
+        """For the cells of a with each of `cats`, and for each of `conts` within a's levels."""
+        indicators, z = self._indicators(cats).T.tocsr(), self._z[self._rows_of(conts)]
+        cells, within = (np.zeros((k, slopes.shape[1])) for k in (indicators.shape[1], len(z)))
+        for level in np.unique(self._codes[:, a]) if len(cats) + len(conts) else ():
+            rows = (self._codes[:, a] == level).nonzero()[0]
+            cells += (indicators[rows].T @ slopes[rows]) ** 2
+            within += (z[:, rows] @ slopes[rows]) ** 2
+        return np.add.reduceat(cells, self._levels[cats].cumsum() - self._levels[cats]), within
 
     def _indicators(self, variables: Ints) -> csr_array:
         """A row for each level of these variables."""
