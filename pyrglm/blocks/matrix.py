@@ -30,7 +30,7 @@ class Job(NamedTuple):
     @property
     def height(self) -> int:
         width = max(len(self.columns), 1)
-        entries = min(max(8 * width**2, TILE), _LARGEST_TILE) if self.is_square else TILE
+        entries = min(max(24 * width**2, TILE), _LARGEST_TILE) if self.is_square else TILE
         return max(entries // width, min(64, _LARGEST_TILE // width), 1)
 
 

@@ -34,7 +34,7 @@ def share_cross_products(
     if is_tall(x) and (parts or x.cross_products is None):
         n, p = x.shape
         y = np.empty((n, 0)) if y is None else (y if offset is None else y - offset).reshape(n, -1)
-        x.cross_products = CrossProducts(x, np.arange(p), y, weights, parts or ())
+        x.cross_products = CrossProducts(type(x)(x.array), np.arange(p), y, weights, parts or ())
 
 
 class BlockDesign(StoredDesign):

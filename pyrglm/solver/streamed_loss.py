@@ -72,7 +72,12 @@ class StreamedLoss:
         exchange = np.array((*costs, *np.zeros(REQUEST_SIZE)))
         matrix = stored_matrix(np.zeros((capacity, capacity)))
         self.compiled = GramLoss(matrix, np.empty(capacity), 0.0, 0.0, exchange)
-        self.hook = Hook(exchange, self._answer, lambda: iterate.cancelled.fill(1.0))
+
+    def hook(self) -> Hook:
+        """Kept here, it would make a cycle that holds a fold's vectors until a collection."""
+        return Hook(
+            self.compiled.exchange, self._answer, partial(self._iterate.cancelled.fill, 1.0)
+        )
 
     def _answer(self, request: int, size: int, rescaling: int) -> None:
         iterate, loss = self._iterate, self.compiled

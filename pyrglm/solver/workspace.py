@@ -88,6 +88,7 @@ class Workspace:
             return
         if streamed is not None:
             self.streamed = StreamedLoss(design, response, streamed, self.iterate, shape.rescaling)
+            self._hook = self.streamed.hook()
         if gram is None and self.streamed is not None:
             self.loss = self.streamed.compiled
             gram = self.loss.gram.values
@@ -147,7 +148,7 @@ class Workspace:
         """Raise what Python met while compiled code was calling it."""
         self.response.raise_failure()
         if self.streamed is not None:
-            self.streamed.hook.raise_failure()
+            self._hook.raise_failure()
 
     def take_work(self, lambdas: int) -> int | None:
         """An iterative form's sweeps or products for eight lambdas, since this was last asked."""

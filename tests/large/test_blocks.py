@@ -1,5 +1,6 @@
 """A memory map or a Dask array gives the fit that the same x gives in memory."""
 
+import gc
 from functools import partial
 
 import dask.array as da
@@ -137,6 +138,19 @@ def test_a_map_is_not_converted(dtype, shape, order, tmp_path):
     assert peak < 5 * x.size  # where a converted copy takes 8
     assert peak_bytes(lambda: fit.predict(x, s=fit.lambda_[-1]))[0] < x.size
     assert fit.df[-1] >= 3
+
+
+@pytest.mark.parametrize("family", ["gaussian", "binomial"])
+def test_memory_does_not_grow_with_the_folds(family, reads, tmp_path, monkeypatch):
+    monkeypatch.setattr("pyrglm.blocks.matrix.TILE", 20_000)
+    x, y = problem(family, 50_000, 2)
+    cv = partial(pyrglm.cv_glmnet, mapped(x, tmp_path), y, family=family, nlambda=3, n_jobs=1)
+    gc.disable()
+    try:
+        few, many = (peak_bytes(partial(cv, nfolds=k, seed=1))[0] for k in (3, 12))
+    finally:
+        gc.enable()
+    assert many < 1.5 * few
 
 
 def test_a_dask_frame_keeps_its_names():

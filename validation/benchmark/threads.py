@@ -11,7 +11,7 @@ from validation.benchmark.timing import timed
 
 _REPEATS = 3
 _CASES = (
-    ("cv_glmnet", Row("square", "binomial", 1500, 1000, "autoregressive")),
+    ("cv_glmnet", Row("square", "binomial", 1500, 1000, "AR 0.7")),
     ("cv_glmnet", Row("tall", "poisson", 20_000, 150, "independent")),
     ("cv_grpreg", Row("wide", "gaussian", 400, 3000, "independent")),
     ("glmnet", Row("wide", "gaussian", 200, 200_000, "independent")),
