@@ -12,7 +12,15 @@ from pyrglm.compiled.lanes import get, padded, total
 from pyrglm.families import cox
 from pyrglm.families.callback import Terms, answer_terms
 from pyrglm.families.multiresponse import multiresponse
-from pyrglm.families.pointwise import BINOMIAL, CALLBACK, GAUSSIAN, MODULES, Pointwise, pointwise
+from pyrglm.families.pointwise import (
+    BINOMIAL,
+    CALLBACK,
+    GAUSSIAN,
+    KINDS,
+    MODULES,
+    Pointwise,
+    pointwise,
+)
 
 _NONE = np.empty(0)
 _BLOCK = 4096
@@ -80,6 +88,15 @@ def pointwise_terms(
     slopes[:n] = eta
     loss = _differentiate(pointwise(kind, y, weights, offset), len(slopes), slopes, bends)[0]
     return loss, slopes[:n], bends[:n]
+
+
+def single_response(
+    family: str, y: Floats, weights: Floats, offset: Floats | None, has_intercept: bool, ties: str
+) -> Response:
+    """Gaussian, binomial, Poisson or Cox, by name."""
+    if family == "cox":
+        return cox_response(y, weights, offset, ties == "efron")
+    return named_response(KINDS[family], y, weights, offset, has_intercept)
 
 
 def named_response(

@@ -13,6 +13,7 @@ from pyrglm.interop.glmnet_calls import read_settings
 from pyrglm.interop.glmnet_terms import CLASS_OF_FAMILY, CURVE_FIELDS, labels_from
 from pyrglm.interop.r_matrices import read_matrix
 from pyrglm.interop.rds_parsing import RValue
+from pyrglm.models.family_rules import MULTIRESPONSE
 from pyrglm.models.frozen import FrozenDict
 from pyrglm.models.glmnet.cv_result import CvGlmnetFit
 from pyrglm.models.glmnet.cv_statistics import CvStatistics, RelaxedCv
@@ -25,7 +26,7 @@ def read_glmnet(value: RValue) -> GlmnetFit:
     family, lambdas = _family(value), _numbers(value["lambda"])
     if not np.isfinite(lambdas).all():
         raise ValueError("R fitted none of its lambdas")
-    is_several = family in ("multinomial", "mgaussian")
+    is_several = family in MULTIRESPONSE
     matrices = [
         read_matrix(part) for part in (value["beta"].data if is_several else [value["beta"]])
     ]

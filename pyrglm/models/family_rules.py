@@ -71,6 +71,7 @@ NAMED = {
     ),
 }
 CLASSIFIERS = ("binomial", "multinomial")
+MULTIRESPONSE = ("multinomial", "mgaussian")  # a variable has several coefficients
 _OBJECTS_ONLY = (
     *("gamma", "inverse_gaussian", "negative_binomial", "tweedie"),
     *("quasi", "quasibinomial", "quasipoisson"),

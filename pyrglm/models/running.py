@@ -33,6 +33,11 @@ def thread_count(n_jobs: int | None, x: Source, worthwhile_from: int = _THREADED
     return resolve_n_jobs(n_jobs) if x.size >= worthwhile_from else 1
 
 
+def yardsticks_for(lambdas: Floats, lambda_max: float) -> Floats:
+    """What violations are measured against, as in `verify`."""
+    return np.maximum(lambdas, 1e-4 * lambda_max + 1e-300)
+
+
 def accuracy_reached(
     violations: Floats, lambdas: Floats, yardsticks: Floats, kkt_tol: float, noise: float
 ) -> tuple[Floats, Shortfall | None]:

@@ -13,14 +13,12 @@ from pyrglm.inputs.frames import require_same_index
 from pyrglm.inputs.responses import Response
 from pyrglm.inputs.values import as_dense_numbers, require_finite_matrix
 from pyrglm.inputs.vectors import as_weights
-from pyrglm.models.family_rules import CLASSIFIERS, read_family, rules_for
+from pyrglm.models.family_rules import CLASSIFIERS, MULTIRESPONSE, read_family, rules_for
 from pyrglm.models.frozen import FrozenArrays, FrozenDict
 from pyrglm.models.glmnet.cv_result import CvGlmnetFit
 from pyrglm.models.glmnet.result import GlmnetFit
 from pyrglm.selection.measures import JointMeasure, RankMeasure, likeliest_class
 from pyrglm.selection.scoring import score_rows, warn_of_omitted_rows
-
-_SEVERAL = ("multinomial", "mgaussian")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -209,7 +207,7 @@ def _read_test_set(
         raise TypeError(f"{next(iter(options))!r} is for a fit, but object holds predictions.")
     else:
         eta = as_dense_numbers(model, "object")
-    axes = 3 if family in _SEVERAL else 2
+    axes = 3 if family in MULTIRESPONSE else 2
     if eta.ndim not in (axes - 1, axes) or not eta.size:
         raise ValueError(f"Predictions of shape {eta.shape} do not suit the family {family!r}.")
     eta = np.ascontiguousarray(eta if eta.ndim == axes else eta[..., None])

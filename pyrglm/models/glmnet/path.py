@@ -17,7 +17,7 @@ from pyrglm.models.glmnet.r_path import solve_as_r
 from pyrglm.models.glmnet.scaling import on_scale_of_x
 from pyrglm.models.glmnet.standardized import standardize
 from pyrglm.models.glmnet.stopping import STOP_REASONS, size_censor, stop_rule
-from pyrglm.models.running import accuracy_reached
+from pyrglm.models.running import accuracy_reached, yardsticks_for
 from pyrglm.solver import ridge
 from pyrglm.solver.path import Course, PathSolver, Solutions
 
@@ -58,7 +58,7 @@ def _yardsticks(
     lambdas: Floats, lambda_max: float, problem: GlmnetProblem, solver: PathSolver
 ) -> Floats:
     """What the solver's violations are measured against."""
-    yardsticks = np.maximum(lambdas, 1e-4 * lambda_max + 1e-300)
+    yardsticks = yardsticks_for(lambdas, lambda_max)
     if not problem.standardize:  # violations count on the scale of x, and the intercept's on 1
         scales = solver.design.base.scale[~problem.excluded]
         yardsticks /= max(float(scales.max(initial=1e-300)), problem.intercept)

@@ -14,6 +14,7 @@ from pyrglm.models.glmnet.r_family_objects import FisherScoring
 from pyrglm.models.glmnet.scaling import on_scale_of_x
 from pyrglm.models.glmnet.standardized import Standardized, standardize
 from pyrglm.models.glmnet.stopping import STOP_REASONS, stop_rule
+from pyrglm.models.running import yardsticks_for
 from pyrglm.penalties.elastic_net import ElasticNet
 from pyrglm.schedule.columns import Columns, columns_of, gram_columns
 from pyrglm.schedule.path import Schedule
@@ -46,7 +47,7 @@ def solve_as_r(problem: GlmnetProblem, advance: Callable[[int], None] | None) ->
         solved = scoring.follow(schedule, trail, rule, advance)
 
     lambdas, count = trail.lambdas, len(solved.values)
-    yardsticks = np.maximum(lambdas, 1e-4 * trail.lambda_max[0] + 1e-300)
+    yardsticks = yardsticks_for(lambdas, trail.lambda_max[0])
     kkt = solved.violations / yardsticks[: len(solved.violations)]
     failed = count if solved.verdict == NOT_CONVERGED else None
     if failed is None and scoring is not None and scoring.unconverged:

@@ -12,6 +12,7 @@ from pyrglm.arrays import Bools, Floats, Ints
 from pyrglm.compiled.jit import kernel
 from pyrglm.compiled.lanes import get, put
 from pyrglm.designs import Design, StoredDesign
+from pyrglm.models.family_rules import MULTIRESPONSE
 from pyrglm.models.glmnet.class_shifts import center_classes
 from pyrglm.models.glmnet.problem import GlmnetProblem
 from pyrglm.penalties.elastic_net import ElasticNet
@@ -102,7 +103,7 @@ def on_scale_of_x(
 ) -> tuple[Floats, csc_array]:
     """The intercepts, and the coefficients as variables by lambdas, as in `GlmnetPath`."""
     count, base = design.responses, design.base
-    if problem.family not in ("multinomial", "mgaussian"):
+    if problem.family not in MULTIRESPONSE:
         a0, beta = _one_response(solved, base, problem)
         return np.zeros(len(a0)) if problem.family == "cox" else a0, beta
     variables, places = np.unique(solved.columns // count, return_inverse=True)

@@ -8,8 +8,8 @@ from pyrglm.arrays import Floats
 from pyrglm.designs import Design, design_for
 from pyrglm.designs.stacked import StackedDesign
 from pyrglm.families import response as responses
-from pyrglm.families.pointwise import KINDS
 from pyrglm.families.response import Response
+from pyrglm.models.family_rules import MULTIRESPONSE
 from pyrglm.models.glmnet.problem import GlmnetProblem
 from pyrglm.models.glmnet.scaling import penalty_for, response_units
 from pyrglm.penalties.elastic_net import ElasticNet
@@ -27,14 +27,20 @@ class Standardized(NamedTuple):
 def standardize(problem: GlmnetProblem) -> Standardized:
     weights = problem.weights / np.add.reduce(problem.weights)
     design = design_for(problem.x, weights, bool(problem.intercept) or problem.family == "cox")
-    (penalty, strength), response = penalty_for(problem, design), _response(problem, weights)
-    if problem.family not in ("multinomial", "mgaussian"):
-        return Standardized(design, response, penalty, None, strength)
-    count, groups = problem.y.shape[1], None
+    penalty, strength = penalty_for(problem, design)
+    if problem.family not in MULTIRESPONSE:
+        return Standardized(design, _response(problem, weights), penalty, None, strength)
+    count, groups, units = problem.y.shape[1], None, response_units(problem)
+    y, offset = problem.y, problem.offset
+    if problem.family == "multinomial":
+        response = responses.multinomial_response(y, weights, offset, problem.intercept)
+    else:
+        net = (y if offset is None else y - offset) / units
+        response = responses.gaussian_responses(net, weights, problem.intercept)
     l1, l2, lower, upper = (row.repeat(count) for row in penalty)
     if problem.family == "mgaussian" or problem.grouped:
         groups, l1 = Groups(count * np.arange(design.p + 1), penalty.l1), np.zeros_like(l1)
-    units = np.resize(response_units(problem), len(l1))
+    units = np.resize(units, len(l1))
     stacked = StackedDesign(design, count, groups is not None)
     return Standardized(
         stacked, response, ElasticNet(l1, l2, lower / units, upper / units), groups, strength
@@ -48,11 +54,4 @@ def _response(problem: GlmnetProblem, weights: Floats) -> Response:
             start = family.start(y, weights) if has_intercept else None
             return responses.called_response(family.terms, start, y, weights, offset)
         family = family.canonical
-    if family == "cox":
-        return responses.cox_response(y, weights, offset, problem.cox_ties == "efron")
-    if family == "multinomial":
-        return responses.multinomial_response(y, weights, offset, has_intercept)
-    if family == "mgaussian":
-        net = (y if offset is None else y - offset) / response_units(problem)
-        return responses.gaussian_responses(net, weights, has_intercept)
-    return responses.named_response(KINDS[family], y, weights, offset, has_intercept)
+    return responses.single_response(family, y, weights, offset, has_intercept, problem.cox_ties)

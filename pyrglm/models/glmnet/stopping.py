@@ -3,6 +3,7 @@
 import numpy as np
 
 from pyrglm.arrays import Floats, Ints
+from pyrglm.models.family_rules import MULTIRESPONSE
 from pyrglm.models.glmnet.problem import GlmnetProblem, StopReason
 from pyrglm.solver import stopping
 from pyrglm.solver.path import Censor
@@ -16,30 +17,32 @@ STOP_REASONS: dict[int, StopReason] = {
     stopping.TOO_MANY_EVER: "pmax",
 }
 
-# The lag of the test for a flat deviance, and its absolute and relative gains in units of fdev.
-# The longer lag is one less than mnlam.
+# The test for a flat deviance: whether it looks back over mnlam - 1 lambdas in place of one, and
+# its absolute and relative gains in units of fdev.
 _FLATNESS = {
-    "gaussian": (1, 0.0, 1.0),
-    "mgaussian": (1, 1.0, -1.0),
-    "poisson": (4, 0.0, 10.0),
-    "cox": (4, 0.0, 100.0),
+    "gaussian": (False, 0.0, 1.0),
+    "mgaussian": (False, 1.0, -1.0),
+    "poisson": (True, 0.0, 10.0),
+    "cox": (True, 0.0, 100.0),
 }
-_OTHER_FLATNESS = (1, 1.0, 0.0)
-_STACKED = ("multinomial", "mgaussian")
+_OTHER_FLATNESS = (False, 1.0, 0.0)
 
 
 def stop_rule(problem: GlmnetProblem, null_value: float, null_excess: float) -> stopping.StopRule:
     if problem.lambda_ is not None:
         return stopping.NEVER
     is_named = isinstance(family := problem.family, str)
-    lag, absolute, relative = _FLATNESS.get(family if is_named else family.name, _OTHER_FLATNESS)
+    name = family if is_named else family.name
+    looks_back, absolute, relative = _FLATNESS.get(name, _OTHER_FLATNESS)
     nonzero_limits = np.count_nonzero(problem.lower_limits) + np.count_nonzero(problem.upper_limits)
     fdev = problem.fdev if nonzero_limits == 2 * len(problem.lower_limits) or not is_named else 0.0
     return stopping.StopRule(
         int(problem.mnlam),
-        int(problem.dfmax) if is_named and family not in _STACKED else stopping.NEVER.most_nonzero,
+        int(problem.dfmax)
+        if is_named and family not in MULTIRESPONSE
+        else stopping.NEVER.most_nonzero,
         float(problem.devmax),
-        int(problem.mnlam) - 1 if lag > 1 else lag,
+        int(problem.mnlam) - 1 if looks_back else 1,
         absolute * fdev,
         relative * fdev,
         null_value,
@@ -49,7 +52,7 @@ def stop_rule(problem: GlmnetProblem, null_value: float, null_excess: float) -> 
 
 def size_censor(problem: GlmnetProblem) -> Censor | None:
     """`pmax`; and `dfmax` where a variable has several coefficients."""
-    p, is_stacked = problem.x.shape[1], problem.family in _STACKED
+    p, is_stacked = problem.x.shape[1], problem.family in MULTIRESPONSE
     dfmax = problem.dfmax if is_stacked and problem.lambda_ is None else p
     if min(dfmax, problem.pmax) >= p:
         return None

@@ -6,12 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from pyrglm.arrays import Floats, Ints, peak
-from pyrglm.families.pointwise import KINDS
-from pyrglm.families.response import Response, cox_response, named_response
+from pyrglm.families.response import Response, single_response
 from pyrglm.models.coefficients import Coefficients
 from pyrglm.models.groups.basis import Basis
 from pyrglm.models.groups.data import GroupData
-from pyrglm.models.running import Shortfall, accuracy_reached
+from pyrglm.models.running import Shortfall, accuracy_reached, yardsticks_for
 from pyrglm.penalties.elastic_net import ElasticNet
 from pyrglm.penalties.groups import Groups
 from pyrglm.solver.path import Censor, Course, PathSolver, Solutions
@@ -68,7 +67,7 @@ class GroupSolver:
     ) -> GroupPath:
         """Solve at decreasing lambdas; or at any, from a `start` on the basis."""
         engine, scaled = self.engine, lambdas * self.unit
-        yardsticks = np.maximum(scaled, 1e-4 * self.lambda_max * self.unit + 1e-300)
+        yardsticks = yardsticks_for(scaled, self.lambda_max * self.unit)
         course = Course(scaled, yardsticks, kkt_tol, rule, censor, advance, most_columns)
         solved = engine.trace(course, start) if self.lambda_max else engine.stay(course)
         return finish_path(self.basis, solved, lambdas, yardsticks, kkt_tol, engine.gradient_noise)
@@ -89,9 +88,7 @@ def finish_path(
 
 
 def response_for(data: GroupData, shares: Floats) -> Response:
-    if data.family == "cox":
-        return cox_response(data.y, shares, data.offset, data.cox_ties == "efron")
-    return named_response(KINDS[data.family], data.y, shares, data.offset, data.intercept)
+    return single_response(data.family, data.y, shares, data.offset, data.intercept, data.cox_ties)
 
 
 def first_entry(pulls: Floats, bounds: Ints, l1: Floats, weights: Floats) -> float:
