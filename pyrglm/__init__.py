@@ -6,6 +6,8 @@ from types import ModuleType
 from pyrglm import families
 from pyrglm.clustering.features import cluster_features
 from pyrglm.clustering.result import FeatureClusters
+from pyrglm.formulas.matrix import model_matrix
+from pyrglm.formulas.terms import Terms
 from pyrglm.inputs.survival import Surv, surv
 from pyrglm.interop.reading import r_data, read_r
 from pyrglm.models.cluster.cv_result import CvClusterLassoFit
@@ -69,6 +71,7 @@ __all__ = [
     "StandGlFit",
     "Surv",
     "SurvivalCurves",
+    "Terms",
     "assess_glmnet",
     "big_glm",
     "cindex",
@@ -95,6 +98,7 @@ __all__ = [
     "grpsurv",
     "load",
     "make_x",
+    "model_matrix",
     "r_data",
     "read_r",
     "relax_glmnet",

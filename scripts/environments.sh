@@ -21,7 +21,7 @@ conda_environment() {
 r_environment() {
     conda_environment "reference_r/environments/$1.yml"
     "$prefix/bin/python" -m pip install --quiet --root-user-action ignore \
-        --editable ".[reference,examples,rdata]"
+        --editable ".[reference,examples,formula,rdata]"
 }
 
 # python_in NAME ARGUMENTS: run Python in .envs/NAME, activated so that rpy2 finds its R.

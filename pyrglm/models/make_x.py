@@ -1,20 +1,17 @@
 """A data frame as a matrix of predictors, with one indicator column for every level of a factor."""
 
-from collections import Counter
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.sparse import csc_array
 
 from pyrglm.arrays import Floats, Ints
-from pyrglm.inputs.frames import frame_numbers, is_pandas, is_polars, list_some
-from pyrglm.inputs.labels import as_labels
+from pyrglm.inputs.frames import list_some
+from pyrglm.inputs.labels import as_labels, spelt
 from pyrglm.inputs.options import flag, suggests_arguments
+from pyrglm.inputs.tables import NUMBERS, as_frame, content
 from pyrglm.warn import warn
-
-_NUMBERS = {"decimal", "floating", "integer", "mixed-integer-float"}
-_LABELS = {"boolean", "categorical", "mixed", "mixed-integer", "string"}
 
 
 class TrainAndTest(NamedTuple):
@@ -65,9 +62,9 @@ def make_x(train: Any, test: Any = None, na_impute: bool = False, sparse: bool =
     2   3.0   0.0   1.0
     """
     na_impute, sparse = flag(na_impute, "na_impute"), flag(sparse, "sparse")
-    frames = [_as_frame(train, "train")]
+    frames = [as_frame(train, "train")]
     if test is not None:
-        frames.append(_as_frame(test, "test"))
+        frames.append(as_frame(test, "test"))
         if missing := [name for name in frames[0] if name not in frames[1]]:
             raise ValueError(f"test lacks columns that train has: {list_some(missing)}.")
     blocks = [_encode(name, [frame[name] for frame in frames], na_impute) for name in frames[0]]
@@ -78,47 +75,13 @@ def make_x(train: Any, test: Any = None, na_impute: bool = False, sparse: bool =
     return x if test is None else TrainAndTest(x, _labelled(stacked[n:], names, frames[1].index))
 
 
-def _as_frame(data: Any, name: str) -> Any:
-    import pandas as pd
-
-    if is_polars(data):
-        columns = data.get_columns() if len(data.shape) == 2 else [data]
-        data = {column.name: _from_polars(column) for column in columns}
-    if not (is_pandas(data) or isinstance(data, Mapping | np.ndarray | list | tuple)):
-        raise TypeError(f"{name} must be a data frame, not {type(data).__name__}.")
-    frame = pd.DataFrame(data)
-    if 0 in frame.shape:
-        raise ValueError(f"{name} is empty: its shape is {frame.shape}.")
-    if isinstance(frame.columns, pd.RangeIndex) and not is_pandas(data):
-        frame.columns = [f"V{j + 1}" for j in frame.columns]
-    if repeated := [column for column, count in Counter(frame.columns).items() if count > 1]:
-        raise ValueError(f"{name} has repeated column names: {list_some(repeated)}.")
-    return frame
-
-
-def _from_polars(column: Any) -> Any:
-    import pandas as pd
-
-    if column.dtype.is_numeric():
-        return frame_numbers(column, column.name)
-    if column.dtype.base_type().__name__ == "Enum":
-        return pd.Categorical(column.to_list(), column.dtype.categories.to_list())
-    return pd.Series(column.to_list(), dtype=object)
-
-
 def _encode(name: Hashable, parts: list[Any], impute: bool) -> _Block:
-    from pandas.api.types import infer_dtype
-
-    kinds = [infer_dtype(part) for part in parts if part.dtype == "category" or part.count()]
-    if unusable := set(kinds) - _NUMBERS - _LABELS:
-        raise TypeError(
-            f"Column {name!r} holds {unusable.pop()} values. Convert it to numbers or to text."
-        )
+    kinds = [kind for part in parts if (kind := content(part, name))]
     if impute and not parts[0].count():
         raise ValueError(f"Column {name!r} of train is all missing, so it has no mean to impute.")
-    if _NUMBERS.issuperset(kinds):
+    if NUMBERS.issuperset(kinds):
         return _numbers(name, parts, impute)
-    if _NUMBERS.intersection(kinds) and "categorical" not in kinds:
+    if NUMBERS.intersection(kinds) and "categorical" not in kinds:
         raise TypeError(f"Column {name!r} holds numbers in only one of train and test.")
     return _indicators(name, parts, _levels(name, parts, kinds[0] == "boolean"), impute)
 
@@ -163,18 +126,11 @@ def _indicators(name: Hashable, parts: list[Any], levels: list[Any], impute: boo
     codes = np.concatenate(coded)
     known, missing = np.flatnonzero(codes >= 0), np.flatnonzero(codes < 0)
     return _Block(
-        [f"{name}{_spelt(level)}" for level in levels],
+        [f"{name}{spelt(level)}" for level in levels],
         np.append(known, missing.repeat(len(levels))),
         np.append(codes[known], np.tile(np.arange(len(levels)), len(missing))),
         np.append(np.ones(len(known)), np.tile(fill, len(missing))),
     )
-
-
-def _spelt(level: Any) -> str:
-    """As R spells it."""
-    if isinstance(level, bool):
-        return str(level).upper()
-    return f"{level:.15g}" if isinstance(level, float) else str(level)
 
 
 def _assemble(blocks: list[_Block], shape: tuple[int, int], sparse: bool) -> Any:

@@ -24,6 +24,7 @@ from validation.parity import (
     grpreg_cv,
     grpreg_methods,
     grpreg_paths,
+    model_matrices,
     r_bridge,
     r_comparisons,
     r_files,
@@ -35,6 +36,7 @@ from validation.parity import (
     vignette_families,
     vignette_introduction,
     vignette_relax,
+    whole_scripts,
 )
 from validation.parity.report import run_cases
 
@@ -56,6 +58,8 @@ GLMNET_5_SUITES = (
     glmnet_helpers,
     glmnet_family_faults,
     glmnet_exports,
+    model_matrices,
+    whole_scripts,
     vignette_introduction,
     vignette_cox,
     vignette_relax,
