@@ -46,7 +46,7 @@ from pyrglm.survival.curves import SurvivalCurves
 from pyrglm.survival.scores import cindex, coxnet_deviance
 from pyrglm.warn import ConvergenceWarning
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "ClusterLassoFit",
     "ConvergenceWarning",

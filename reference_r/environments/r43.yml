@@ -1,7 +1,7 @@
 # The R that has grpreg, with glmnet 4.1-10.
 channels: [conda-forge, nodefaults]
 dependencies:
-  - python=3.11
+  - python=3.12
   - pip
   - rpy2
   - r-base=4.3

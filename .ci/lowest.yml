@@ -1,0 +1,5 @@
+# The oldest Python that pyrglm declares.
+channels: [conda-forge, nodefaults]
+dependencies:
+  - python=3.11
+  - pip
