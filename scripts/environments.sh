@@ -24,13 +24,13 @@ r_environment() {
         --editable ".[reference,examples,formula,rdata]"
 }
 
-# lowest_environment: make .envs/lowest, with the oldest release series that pyproject.toml allows.
+# lowest_environment PACKAGES: install these in .envs/lowest, from the oldest series declared.
 lowest_environment() {
     conda_environment .ci/lowest.yml
     grep -oE '"[a-z0-9-]+(\[[a-z,]+\])?>=[0-9.]+' pyproject.toml | grep -v hatchling |
         sed -E 's/"([a-z0-9-]+).*>=(.*)/\1==\2.*/' >"$prefix/constraints.txt"
     "$prefix/bin/python" -m pip install --quiet --root-user-action ignore \
-        --constraint "$prefix/constraints.txt" --editable ".[test]"
+        --constraint "$prefix/constraints.txt" --editable "$@"
 }
 
 # python_in NAME ARGUMENTS: run Python in .envs/NAME, activated so that rpy2 finds its R.
