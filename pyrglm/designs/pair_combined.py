@@ -38,7 +38,7 @@ class CombinedPairDesign(PairDesign):
         self._bits = np.zeros((room, (self.n + 7) // 8), np.uint8)
         self._shares, self._is_indicator = np.zeros(room), np.zeros(room, np.bool_)
         self._bounds, self._rows = np.zeros(4 * room, np.int64), np.zeros(16 * room, np.int64)
-        self._signs = np.zeros(16 * room, np.float32)
+        self._signs, self._variances = np.zeros(16 * room, np.float32), np.zeros(4 * room)
         self._main_rows: dict[int, list[int]] = {}
 
     def _standardizing(self) -> tuple[Floats, Floats]:
@@ -81,7 +81,9 @@ class CombinedPairDesign(PairDesign):
                 longer(self._rows, start, end),
                 longer(self._signs, start, end),
             )
+            self._variances = longer(self._variances, first, last + 1)
             self._bounds, self.moves = longer(self._bounds, first + 1, last + 1), self.moves + 1
+        self._variances[first:last] = batch.variances
         self._rows[start:end] = rows[places[kept]]
         self._signs[start:end] = np.concatenate([each.data for each in recipes])[kept]
         self._bounds[first + 1 : last + 1] = start + lengths[batch.used].cumsum()
@@ -137,7 +139,7 @@ class CombinedPairDesign(PairDesign):
 
     def _combining(self, values: Numbers) -> CombinedStorage:
         indicators = self._bits, self._shares, self._is_indicator
-        sums = Sums(self._bounds, self._rows, self._signs)
+        sums = Sums(self._bounds, self._rows, self._signs, self._variances)
         return combined_storage(values, indicators, sums, self._filled)
 
     def storage(self, capacity: int) -> Storage:
@@ -153,7 +155,7 @@ class CombinedPairDesign(PairDesign):
         held.lines[slots] = self._lines[columns]
         if held.storage.values is not self._values:
             new, self._copied = slice(self._copied, self._filled[0]), self._filled[0]
-            held.storage.values[new, : self.n] = self._values[new].clip(-1e15, 1e15)
+            self._values[new].clip(-1e15, 1e15, out=held.storage.values[new, : self.n])
 
     def rooms(self, capacity: int) -> int:
         return len(self._values)

@@ -26,6 +26,7 @@ class Batch(NamedTuple):
     terms: Ints
     scales: Floats  # what standardises each term
     used: Ints  # the cells that have a line
+    variances: Floats  # of those lines, once standardised
     lines: Ints | None  # terms by rows, unless each term has but one
     values: Floats  # likewise
 
@@ -74,21 +75,22 @@ class PairDesign(Design):
         variables, weights, first = self.variables, self.weights, len(self._line_cells)
         values, widths = variables.values(terms), variables.layout.cell_counts(terms)
         starts = widths.cumsum() - widths
-        means: Any
         if widths.max() == 1:
-            lines, used, means = None, starts, values @ weights
+            lines, used = None, starts
         else:
             cells = variables.cells(terms) + starts[:, None]
             is_used = np.bincount(cells.ravel()) > 0
             lines, used = (is_used.cumsum() - 1)[cells], is_used.nonzero()[0]
-            means = np.bincount(lines.ravel(), (values * weights).ravel())
+        weighted = values * weights
+        means, squares = _by_line(lines, weighted), _by_line(lines, weighted * values)
         bounds = np.append(used.searchsorted(starts), len(used))
-        counts, factor = np.diff(bounds), np.ones(len(used))
+        counts, factor, variances = np.diff(bounds), np.ones(len(used)), squares - means * means
         is_product = variables.layout.kinds(terms) == CONTCONT
         at = bounds[:-1][is_product]
-        variances = np.square(values[is_product] - means[at, None]) @ weights
-        factor[at] = np.where(variances > FLAT_PRODUCT, variances, np.inf) ** -0.5
-        self._write(first, Batch(terms, factor[bounds[:-1]], used, lines, values))
+        variances[at] = spreads = np.square(values[is_product] - means[at, None]) @ weights
+        factor[at] = np.where(spreads > FLAT_PRODUCT, spreads, np.inf) ** -0.5
+        variances *= factor * factor
+        self._write(first, Batch(terms, factor[bounds[:-1]], used, variances, lines, values))
         spans = zip((first + bounds[:-1]).tolist(), counts.tolist(), strict=True)
         self._spans.update(zip(terms.tolist(), spans, strict=True))
         self._line_cells = np.append(self._line_cells, used - starts.repeat(counts))
@@ -205,6 +207,10 @@ class SparsePairDesign(PairDesign):
     def column_cost(self) -> float:
         lengths = np.diff(self._storage.bounds[: len(self._line_cells) + 1])
         return 0.7 * float(lengths[self._lines].mean()) + 5
+
+
+def _by_line(lines: Ints | None, values: Floats) -> Any:
+    return values.sum(axis=1) if lines is None else np.bincount(lines.ravel(), values.ravel())
 
 
 def first_room(width: int, n: int) -> int:

@@ -85,6 +85,7 @@ class Sums(NamedTuple):
     bounds: Ints
     rows: Ints
     signs: Numbers
+    variances: Floats  # of the lines
 
 
 @with_methods
@@ -159,11 +160,8 @@ class CombinedStorage(NamedTuple):
     def square(
         self, line: int, factor: float, shift: float, weights: Floats, total: float
     ) -> float:
-        column, total = self.column[: len(weights)], 0.0
-        self.copy_line(line, 0, column)
-        for i in range(len(weights)):
-            total += get(weights, i) * (get(column, i) * factor + shift) ** 2
-        return total
+        """As if the weights were the rows' own, which is near enough to precondition with."""
+        return total * (get(self.sums.variances, line) * factor * factor + shift * shift)
 
     def copy_line(self, line: int, start: int, out: Numbers) -> None:
         sums = self.sums
@@ -177,7 +175,10 @@ def combined_storage(
 ) -> CombinedStorage:
     """In the precision of the values."""
     (room, n), dtype = values.shape, values.dtype.type
-    by_byte, columns = aligned_zeros(256, LANES, dtype), aligned_zeros(2, padded(n), dtype)
+    by_byte, columns = (
+        aligned_zeros(256, LANES, dtype),
+        aligned_zeros(2, padded(max(n, 1024)), dtype),
+    )
     by_byte[:] = np.arange(256)[:, None] >> np.arange(LANES) & 1
     scratch = np.empty(2 * room + 3, dtype), aligned_zeros(2 * room, LANES, dtype), columns[1]
     by_bits = Indicators(*indicators, by_byte, columns[0])

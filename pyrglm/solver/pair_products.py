@@ -110,7 +110,7 @@ def _add_to(table: Floats, cell: int, entry: Floats) -> None:
 def categorical_squares(
     cats: SortedLevels, table: Floats, lanes: Floats, first: Ints, second: Ints, out: Floats
 ) -> None:
-    """For the cells of two categorical variables. `table` is 0, with four rows for any level."""
+    """For the cells of two categorical variables. `table` is 0, with eight rows for any level."""
     t, zero = 0, zero_entry(lanes)
     while t < len(first):
         partners, j = second[t : _end_of_run(first, t)], get(first, t)
@@ -120,20 +120,27 @@ def categorical_squares(
             put(out, t + place, zero)
         for level in range(get(cats.levels, j)):
             rows = order[get(edges, level) : get(edges, level + 1)]
-            for k in range(len(rows)):
-                i = get(rows, k)
-                entry = get(lanes, i)
-                _add_to(table, 4 * get(a, i), entry)
-                _add_to(table, 4 * get(b, i) + 1, entry)
-                _add_to(table, 4 * get(c, i) + 2, entry)
-                _add_to(table, 4 * get(d, i) + 3, entry)
+            # Each row waits for the sum before it, so two rows in turn go to different places.
+            for k in range(0, len(rows), 2):
+                i, after = get(rows, k), get(rows, min(k + 1, len(rows) - 1))
+                one, two = get(lanes, i), get(lanes, after) if k + 1 < len(rows) else zero
+                _add_to(table, 8 * get(a, i), one)
+                _add_to(table, 8 * get(b, i) + 1, one)
+                _add_to(table, 8 * get(c, i) + 2, one)
+                _add_to(table, 8 * get(d, i) + 3, one)
+                _add_to(table, 8 * get(a, after) + 4, two)
+                _add_to(table, 8 * get(b, after) + 5, two)
+                _add_to(table, 8 * get(c, after) + 6, two)
+                _add_to(table, 8 * get(d, after) + 7, two)
             # Empty the table by its levels or by these rows, whichever are fewer.
             for place in range(4):
                 partner, squares = get(partners, min(place, len(partners) - 1)), zero
                 codes, count = cats.codes[partner], get(cats.levels, partner)
                 for k in range(min(count, len(rows))):
-                    cell = 4 * (k if count <= len(rows) else get(codes, get(rows, k))) + place
-                    squares += get(table, cell) * get(table, cell)
+                    cell = 8 * (k if count <= len(rows) else get(codes, get(rows, k))) + place
+                    product = get(table, cell) + get(table, cell + 4)
+                    squares += product * product
                     put(table, cell, zero)
+                    put(table, cell + 4, zero)
                 _add_to(out, t + place, squares)
         t += len(partners)

@@ -21,6 +21,7 @@ from pyrglm.solver.pair_sieve import Sieve, Span, single_rounding
 Filter = Callable[[Ints, Ints], Bools]
 
 _SIEVE_FROM = 300_000  # products in a tile
+_ALIGNED = 256  # rows; a shorter table may straddle cache lines
 _PRODUCTS_PER_CALL = 1 << 28  # compiled code does not see Ctrl-C
 
 
@@ -65,7 +66,7 @@ class PairScorer:
     def __init__(self, variables: Variables, weights: Floats) -> None:
         self._layout, self._z, self._weights = variables.layout, variables.z, weights
         self._cats = _sort_levels(variables)
-        self._table = aligned_zeros(4 * int(self._layout.levels.max()), LANES)
+        self._table = aligned_zeros(max(8 * int(self._layout.levels.max()), _ALIGNED), LANES)
 
     def main_squares(self, lanes: Floats) -> Floats:
         """The squared score of each main effect."""

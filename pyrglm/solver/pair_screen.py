@@ -21,6 +21,7 @@ from pyrglm.solver.working_set import WorkingSet
 _NEAR = 0.97  # the share of its threshold that a forecast score must reach
 _FEWEST = 24  # groups that may join at once; as many again as half of those held may too
 _NANOSECONDS = {CATCAT: 0.7, CONTCONT: 0.12, CATCONT: 0.35}  # to check a pair, per row
+_OVERHEAD = 1e6  # nanoseconds of Python for each check
 _STRIDE = 3.0
 _SPARSE_FROM = 14.0  # columns for each term
 _MOST_DENSE_LEVELS = 32
@@ -118,7 +119,7 @@ class PairScreen:
     def _measure(self, n: int) -> tuple[int, int]:
         """A bound on the columns of all the groups, and their terms. Also times a check."""
         levels = np.minimum(self._layout.levels, n)
-        ones, self._checking = np.ones_like(levels), 2e5
+        ones, self._checking = np.ones_like(levels), _OVERHEAD
         width, terms = int(levels.sum()), len(levels)
         for tile in self._tiles:
             pairs = sum_over_pairs(tile, ones, ones)

@@ -10,7 +10,6 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import pyrglm
 from pyrglm.interop import glinternet_counterparts
-from pyrglm.saving.archive import load
 from tests.interactions.problems import LEVELS, SHORT, as_frame, column_pairs, small
 
 
@@ -114,7 +113,7 @@ def test_the_chosen_lambdas(cv):
 def test_results_are_immutable_and_survive_pickling_and_saving(cv, tmp_path):
     frame = as_frame(small()[0])
     cv.save(tmp_path / "cv")
-    for again in (pickle.loads(pickle.dumps(cv)), copy.deepcopy(cv), load(tmp_path / "cv")):
+    for again in (pickle.loads(pickle.dumps(cv)), copy.deepcopy(cv), pyrglm.load(tmp_path / "cv")):
         assert_array_equal(again.predict(frame), cv.predict(frame))
         assert repr(again) == repr(cv)
         fit = again.glinternet_fit

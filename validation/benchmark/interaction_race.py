@@ -36,7 +36,7 @@ class InteractionRow:
 
 ROWS = (
     *(InteractionRow(kind, "gaussian", 500, 150) for kind in _KINDS),
-    *(InteractionRow(kind, "binomial", 600, 60) for kind in _KINDS),
+    *(InteractionRow(kind, "binomial", 400, 50) for kind in _KINDS),
     InteractionRow("mixed", "gaussian", 3000, 24),
 )
 
