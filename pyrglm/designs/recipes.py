@@ -30,10 +30,10 @@ class Recipe:
 
     def on_x(self, beta: Floats) -> Floats:
         """The sources and the constant, by responses."""
-        return (self.matrix @ beta).reshape(-1, self.responses)
+        return (self.matrix @ beta).reshape(len(self.sources) + 1, -1)
 
     def predict(self, beta: Floats) -> Floats:
-        """Rows by responses."""
+        """Rows by responses; or, for one response, by the columns of beta."""
         on_x, design = self.on_x(beta), self.design
         used = np.flatnonzero(on_x[:-1].any(axis=1))
         return design.x.times(on_x[used], self.sources[used], design.origin) + on_x[-1]

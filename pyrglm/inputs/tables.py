@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from pyrglm.inputs.frames import frame_numbers, is_pandas, is_polars, list_some
+from pyrglm.inputs.frames import frame_numbers, is_dask, is_pandas, is_polars, list_some
 
 NUMBERS = {"decimal", "floating", "integer", "mixed-integer-float"}
 _LABELS = {"boolean", "categorical", "mixed", "mixed-integer", "string"}
@@ -16,6 +16,8 @@ def as_frame(data: Any, name: str) -> Any:
     """A pandas frame, from any frame, a dict of columns or an array. It may share their values."""
     import pandas as pd
 
+    if is_dask(data):
+        raise TypeError(f"{name} must be in memory here. If it fits, pass {name}.compute().")
     if is_polars(data):
         columns = data.get_columns() if len(data.shape) == 2 else [data]
         data = {column.name: _from_polars(column) for column in columns}

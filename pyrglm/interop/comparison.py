@@ -9,6 +9,8 @@ import numpy as np
 
 import reference_r
 from pyrglm.arrays import Floats
+from pyrglm.inputs.large import as_blocks
+from pyrglm.inputs.matrices import in_memory
 from pyrglm.interop.counterpart import Counterpart, Path
 from pyrglm.interop.counterparts import COUNTERPARTS
 from pyrglm.models.frozen import FrozenArrays, FrozenDict
@@ -85,6 +87,8 @@ def compare(fit: Any, x: Any, y: Any, data: Mapping[str, Any]) -> Comparison:
     )
     if describe is None:
         raise TypeError(f"No R package makes a {type(fit).__name__}, so there is none to compare.")
+    if (blocks := as_blocks(x, "x")) is not None:
+        x = in_memory(blocks, "R")
     counterpart = describe(fit, x, y, **data)
     ours, package = counterpart.ours, counterpart.package
     judged = counterpart.judge(ours.coefficients)

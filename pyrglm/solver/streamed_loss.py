@@ -9,8 +9,11 @@ import numpy as np
 from pyrglm.arrays import Floats, Ints, Numbers
 from pyrglm.blocks.matrix import Job, as_floats, origin_of
 from pyrglm.compiled.hooks import REQUEST_SIZE, Hook
+from pyrglm.compiled.jit import kernel
+from pyrglm.compiled.lanes import LANES
 from pyrglm.designs import Design
 from pyrglm.designs.recipes import Recipe
+from pyrglm.families.cox import Cox
 from pyrglm.families.multiresponse import Multiresponse
 from pyrglm.families.pointwise import CALLBACK
 from pyrglm.families.response import Response, pointwise_terms
@@ -20,6 +23,7 @@ from pyrglm.solver.losses import EVALUATE, FREEZE, GramLoss
 from pyrglm.solver.matrices import stored_matrix
 
 _NANOSECONDS_PER_PASS = 1e7  # beside the work
+_BATCH_ENTRIES = 1 << 22
 
 
 def _gradient(kind: int, origin: Floats | None, b: Floats, tile: Numbers, *rows: Floats) -> Floats:
@@ -48,6 +52,12 @@ def _weighted_products(origin: Floats | None, tile: Numbers, bends: Floats) -> F
     return products.reshape((p + 1) * count, -1)
 
 
+@kernel
+def _bend_each(family: Cox, curvature: Floats, lines: Floats) -> None:
+    for t in range(len(lines)):
+        family.bend(curvature, lines[t])
+
+
 class StreamedLoss:
     """Answers the compiled loop, for slots of `first` intercepts and then these columns.
 
@@ -62,6 +72,11 @@ class StreamedLoss:
         self._first = len(response.intercepts)
         self._recipe = Recipe(design, self._first, columns)
         family, n, capacity = response.family, design.base.n, iterate.beta.shape[1]
+        if isinstance(family, Cox) and not self._recipe.design.x.is_local:
+            raise TypeError(
+                "A Cox model couples the rows, so the workers cannot sum it over a tall x. Store "
+                "x as a numpy.memmap or, if it fits in memory, pass x.compute()."
+            )
         self._by_row = None
         if response.is_pointwise and family.kind != CALLBACK and rescaling == FIXED:
             self._by_row = [
@@ -84,7 +99,8 @@ class StreamedLoss:
         if request == EVALUATE:
             iterate.value[0], iterate.gradient[0, :size] = self._evaluate(iterate.trial[0, :size])
         elif request == FREEZE:
-            hessian = self._hessian()
+            is_cox = isinstance(self._response.family, Cox)
+            hessian = self._hessian_by_columns() if is_cox else self._hessian()
             loss.gram.values[: len(hessian), : len(hessian)] = hessian
         elif rescaling == HAZARD:
             loss.null_gradient[:size] = np.maximum(self._hessian().diagonal(), 1e-150)
@@ -129,6 +145,18 @@ class StreamedLoss:
         hessian: Floats = recipe.matrix.T @ (recipe.matrix.T @ products).T
         if isinstance(family, Multiresponse):
             hessian[: self._first, : self._first] += family.gauge
+        return hessian
+
+    def _hessian_by_columns(self) -> Floats:
+        """For a loss that couples its rows. Each batch of columns comes here, and is bent."""
+        recipe, n, size = self._recipe, self._design.n, len(self._beta)
+        step, hessian = max(_BATCH_ENTRIES // n, LANES), np.empty((size, size))
+        for first in range(0, size, step):
+            units = np.eye(size, min(step, size - first), -first)
+            lines = np.zeros((units.shape[1], self._response.rows))
+            lines[:, :n] = recipe.predict(units).T
+            _bend_each(self._response.family, self._curvature, lines)
+            hessian[:, first : first + step] = recipe.scores(lines[:, :n].T[:, None])
         return hessian
 
     def _bends(self) -> Floats:

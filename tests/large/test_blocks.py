@@ -196,8 +196,14 @@ def test_what_cannot_run_on_dask_is_refused(monkeypatch):
         lambda: pyrglm.grpreg(stored, y, groups, return_x=True),
         lambda: pyrglm.grpreg(stored, np.c_[y, x[:, 0]], groups),
         lambda: pyrglm.stand_gl(y, stored, groups, family="ridge"),
+        lambda: pyrglm.cluster_lasso(stored, y),
+        lambda: pyrglm.glinternet(stored, y, np.ones(1500)),
+        lambda: pyrglm.glmnet(stored[:, :9], np.c_[y + 1, y], family="cox"),
+        lambda: pyrglm.spca(stored, 2),
+        lambda: pyrglm.cv_glasso(stored),
+        lambda: pyrglm.glmnet("0 ~ .", data=stored.to_dask_dataframe()),
     ):
-        with pytest.raises(TypeError, match=r"x\.compute\(\)"):
+        with pytest.raises(TypeError, match=r"(x|data)\.compute\(\)"):
             call()
     with pytest.raises(TypeError, match="chunks of x must be NumPy"):
         pyrglm.glmnet(stored.map_blocks(sparse.csr_array), y)
@@ -205,6 +211,28 @@ def test_what_cannot_run_on_dask_is_refused(monkeypatch):
     monkeypatch.setattr("pyrglm.designs.blocked._WIDEST_GRAM", 1000)
     with pytest.raises(ValueError, match="1,500 of the 1,500 columns"):
         pyrglm.glmnet(stored, y, family="binomial", alpha=0)
+
+
+def test_models_that_need_x_in_memory_take_a_map(reads, tmp_path):
+    x, y, _ = posed("gaussian", (100, 5))
+    stored = mapped(x, tmp_path)
+    for fit in (
+        partial(pyrglm.glmnet, solver="r"),
+        pyrglm.cluster_lasso,
+        partial(pyrglm.glinternet, num_levels=np.ones(5), n_lambda=5),
+    ):
+        found, expected = fit(stored, y), fit(x, y)
+        assert_same(found.predict(stored), expected.predict(x))
+        assert_same(found.verify(stored, y)["objective"], expected.verify(x, y)["objective"])
+
+
+@pytest.mark.parametrize("noise", [1, 0.1, 0.01])
+def test_tall_cox_converges_where_the_signal_is_strong(noise, reads, tmp_path):
+    x, y, _ = posed("gaussian", TALL)
+    rows = np.arange(300)
+    times = pyrglm.surv(np.exp(x[:, 0] + x[:, 1] + noise * y), rows % 4 > 0, strata=rows // 3)
+    fit = pyrglm.glmnet(mapped(x, tmp_path), times, family="cox", nlambda=3)
+    assert fit.verify(x, times)["kkt"].max() <= 1e-6
 
 
 def test_an_error_in_a_pass_reaches_the_caller():

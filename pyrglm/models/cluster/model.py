@@ -47,7 +47,7 @@ class ClusterModel:
         self.standardize = flag(arguments["standardize"], "standardize")
         family = choice(arguments["family"], "family", _FAMILIES)
         rows = arguments["x"], arguments["y"], family, arguments["weights"], arguments["offset"]
-        self.data = data = read_data(*rows)
+        self.data = data = read_data(*rows).loaded("A cluster lasso")
         self.clustering, self.grouping = _read_clusters(
             arguments["clusters"], data, arguments["n_jobs"]
         )

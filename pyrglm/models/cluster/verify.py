@@ -26,6 +26,7 @@ class ClusterCheck:
     """Each method takes solutions on the columns of x, with their lambdas."""
 
     def __init__(self, data: GroupData, grouping: Grouping, standardize: bool) -> None:
+        data = data.loaded("A cluster lasso")
         self._data, self._grouping, self._standardize = data, grouping, standardize
         columns = CentredColumns(data.x, data.shares, True)
         self._varies = columns.varies

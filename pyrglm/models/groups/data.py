@@ -9,7 +9,7 @@ from pyrglm.blocks import Blocks, Source
 from pyrglm.designs.blocked import share_cross_products
 from pyrglm.designs.shared_gram import SharedGram, shared_gram_for
 from pyrglm.inputs.frames import Names, column_names, require_same_index
-from pyrglm.inputs.matrices import as_source
+from pyrglm.inputs.matrices import as_source, in_memory
 from pyrglm.inputs.options import choice
 from pyrglm.inputs.responses import Response
 from pyrglm.inputs.survival import Surv
@@ -45,6 +45,10 @@ class GroupData(NamedTuple):
         if self.family == "cox":
             return self.y[:, 2].astype(np.int64)
         return self.y if self.response.totals is None else self.y.round()
+
+    def loaded(self, need: str) -> "GroupData":
+        """For what cannot read x in blocks."""
+        return self._replace(x=in_memory(self.x, need))
 
     def sharing(self, left_out: list[Ints] | None = None) -> "GroupData":
         """With one Gram product for a gaussian fit and these training sets, where that pays."""

@@ -8,7 +8,6 @@ import numpy as np
 
 from pyrglm.arrays import Bools, Floats
 from pyrglm.inputs.frames import column_names, is_pandas, require_same_index
-from pyrglm.inputs.matrices import in_memory
 from pyrglm.inputs.options import choice, did_you_mean, flag, number, reject_unknown, whole_number
 from pyrglm.inputs.vectors import as_penalties
 from pyrglm.memory import require_memory
@@ -51,7 +50,7 @@ def read_request(function: str, given: Mapping[str, Any]) -> Request:
     data, labels = _read_rows(x, y, family, weights, offset)
     if function == "gbridge" or flag(given["return_x"], "return_x"):
         need = "gbridge" if function == "gbridge" else "return_x=True"
-        data = data._replace(x=in_memory(data.x, need))
+        data = data.loaded(need)
     count = 1 if labels is None else len(labels)
     p = (data.x.shape[1] + 1) // count - 1
     groups = read_groups(np.arange(1, p + 1) if group is None else group, "group", columns, p)

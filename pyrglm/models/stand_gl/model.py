@@ -8,7 +8,6 @@ import numpy as np
 
 from pyrglm.arrays import Floats
 from pyrglm.inputs.frames import is_pandas
-from pyrglm.inputs.matrices import in_memory
 from pyrglm.inputs.options import choice, did_you_mean, number, reject_unknown
 from pyrglm.inputs.vectors import as_penalties
 from pyrglm.models.groups.basis import orthonormal_basis
@@ -40,7 +39,7 @@ class StandGlModel:
         rows = arguments["x"], arguments["y"], _FAMILIES[self.family], arguments["weights"]
         self.data = data = read_data(*rows, arguments["offset"], False)
         if self.family == "ridge":
-            self.data = data._replace(x=in_memory(data.x, 'family="ridge"'))
+            self.data = data.loaded('family="ridge"')
         self.grouping = read_groups(arguments["index"], "index", data.columns, data.x.shape[1])
         self.is_pen = _read_is_pen(arguments["is_pen"], self.grouping)
         self._weights = self.is_pen * np.sqrt(self.grouping.sizes)
