@@ -18,6 +18,9 @@ from pyrglm.models.glasso.cv_result import CvGlassoFit
 from pyrglm.models.glasso.fit import glasso, glassopath
 from pyrglm.models.glasso.path_result import GlassoPath
 from pyrglm.models.glasso.result import GlassoFit
+from pyrglm.models.glinternet.cv_result import CvGlinternetFit
+from pyrglm.models.glinternet.fit import cv_glinternet, glinternet
+from pyrglm.models.glinternet.result import GlinternetFit
 from pyrglm.models.glmnet.assess import assess_glmnet, confusion_glmnet, roc_glmnet
 from pyrglm.models.glmnet.cv import cv_glmnet
 from pyrglm.models.glmnet.cv_result import CvGlmnetFit
@@ -52,6 +55,7 @@ __all__ = [
     "ConvergenceWarning",
     "CvClusterLassoFit",
     "CvGlassoFit",
+    "CvGlinternetFit",
     "CvGlmnetFit",
     "CvGrpregFit",
     "CvSglFit",
@@ -60,6 +64,7 @@ __all__ = [
     "FeatureClusters",
     "GlassoFit",
     "GlassoPath",
+    "GlinternetFit",
     "GlmnetFit",
     "GrpregFit",
     "GrpsurvFit",
@@ -81,6 +86,7 @@ __all__ = [
     "coxnet_deviance",
     "cv_cluster_lasso",
     "cv_glasso",
+    "cv_glinternet",
     "cv_glmnet",
     "cv_grpreg",
     "cv_grpsurv",
@@ -92,6 +98,7 @@ __all__ = [
     "gbridge",
     "glasso",
     "glassopath",
+    "glinternet",
     "glmnet",
     "glmnet_measures",
     "grpreg",

@@ -6,6 +6,12 @@ first use. The folder `environments` describes conda-forge environments that hav
 
 from reference_r.datasets import dataset
 from reference_r.glasso_package import GLASSO_CONVERGED, glasso, glassopath, huge_glasso
+from reference_r.glinternet_package import (
+    GLINTERNET_CONVERGED,
+    cv_glinternet,
+    glinternet,
+    predict_glinternet,
+)
 from reference_r.glmnet_helpers import (
     assess_glmnet,
     cindex,
@@ -51,6 +57,7 @@ __all__ = [
     "CONVERGED",
     "ENET_SPCA_CONVERGED",
     "GLASSO_CONVERGED",
+    "GLINTERNET_CONVERGED",
     "GRPREG_CONVERGED",
     "SGL_CONVERGED",
     "SPCA_UNSTOPPED",
@@ -62,6 +69,7 @@ __all__ = [
     "cindex",
     "confusion_glmnet",
     "coxnet_deviance",
+    "cv_glinternet",
     "cv_glmnet",
     "cv_grpreg",
     "cv_grpsurv",
@@ -76,6 +84,7 @@ __all__ = [
     "gbridge",
     "glasso",
     "glassopath",
+    "glinternet",
     "glmnet",
     "glmnet_measures",
     "grpreg",
@@ -85,6 +94,7 @@ __all__ = [
     "make_x",
     "model",
     "package_version",
+    "predict_glinternet",
     "predict_sgl",
     "r_version",
     "relax_glmnet",

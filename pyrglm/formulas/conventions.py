@@ -30,6 +30,17 @@ def fixed_intercept(terms: Terms, arguments: dict[str, Any]) -> Terms:
     return replace(terms, intercept=False)
 
 
+def variables_only(terms: Terms, arguments: dict[str, Any]) -> Terms:
+    """For a model that makes its own indicators and interactions."""
+    for label, product in zip(terms.term_labels, terms.products, strict=True):
+        if len(product) > 1:
+            raise ValueError(
+                f"This model chooses its own interactions, so its formula cannot have {label}. To "
+                "restrict them, pass interaction_pairs or interaction_candidates."
+            )
+    return replace(terms, keeps_factors=True)
+
+
 def intercept_column(terms: Terms, arguments: dict[str, Any]) -> Terms:
     """For a model with no intercept of its own: the ones are a group that `is_pen` frees."""
     if terms.intercept:

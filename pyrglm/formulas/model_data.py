@@ -9,7 +9,7 @@ from pyrglm.formulas.evaluation import Scope, bound_names, call_with, function_n
 from pyrglm.formulas.rows import SURVIVAL, lacking, parts_of, read_variables, usable, variable_nodes
 from pyrglm.formulas.syntax import Call, Name, Node, parse
 from pyrglm.formulas.terms import Terms
-from pyrglm.formulas.values import Columns, Factor, as_factor, as_numbers
+from pyrglm.formulas.values import Columns, Factor, Value, as_factor, as_numbers
 from pyrglm.inputs.labels import spelt
 from pyrglm.inputs.options import did_you_mean
 from pyrglm.inputs.survival import surv
@@ -18,8 +18,27 @@ from pyrglm.inputs.survival import surv
 def predictors(terms: Terms, scope: Scope) -> Any:
     for node in variable_nodes(terms, scope):
         usable(scope, node)
-    matrix = build(terms, read_variables(terms, scope), len(scope.frame), None)
-    return labelled(terms, matrix, scope.frame.index)
+    values, index = read_variables(terms, scope), scope.frame.index
+    if terms.keeps_factors:
+        return _with_factors(terms, values, index)
+    return labelled(terms, build(terms, values, len(index), None), index)
+
+
+def _with_factors(terms: Terms, values: list[Value], index: Any) -> Any:
+    import pandas as pd
+
+    from pyrglm.formulas.frame import ModelMatrix
+
+    columns: dict[str, Any] = {}
+    for variable, value in zip(terms.variables, values, strict=True):
+        if isinstance(value, Factor):
+            columns[variable.label] = pd.Categorical.from_codes(value.codes, pd.Index(value.levels))
+        else:
+            numbers = value.values.T if isinstance(value, Columns) else [value]
+            columns |= zip(variable.names(False), numbers, strict=True)
+    frame = ModelMatrix(columns, index)
+    frame.terms = terms
+    return frame
 
 
 def offset(terms: Terms, scope: Scope) -> Any:

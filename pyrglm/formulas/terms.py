@@ -68,6 +68,7 @@ class Terms(FrozenArrays):
     # For each term, the positions of its variables, each with whether contrasts code it.
     products: tuple[tuple[tuple[int, bool], ...], ...]
     memory: FrozenDict  # what `Scope` has learnt
+    keeps_factors: bool = False  # for a model that codes its factors itself
 
     @property
     def term_labels(self) -> tuple[str, ...]:

@@ -63,7 +63,7 @@ def as_labels(value: Any, name: str, n: int | None) -> Labels:
     if is_frame(value) and value.shape[1] == 1:
         value = value.iloc[:, 0] if is_pandas(value) else value.to_series()
     array = one_per_row(_label_array(value), name, n)
-    order = _declared_order(value)
+    order = declared_order(value)
     if order is None and array.dtype.kind in "biufmM":
         return _numeric_labels(array, name)
     items = array.tolist()
@@ -90,7 +90,7 @@ def _label_array(value: Any) -> np.ndarray:
     return array
 
 
-def _declared_order(value: Any) -> list[Any] | None:
+def declared_order(value: Any) -> list[Any] | None:
     if is_polars(value):
         is_enum = isinstance(getattr(value, "dtype", None), sys.modules["polars"].Enum)
         return value.dtype.categories.to_list() if is_enum else None

@@ -8,6 +8,7 @@ from collections.abc import Callable
 import pyrglm
 from pyrglm.interop import (
     glasso_counterparts,
+    glinternet_counterparts,
     glmnet_counterparts,
     grpreg_counterparts,
     sgl_counterparts,
@@ -29,4 +30,6 @@ COUNTERPARTS: dict[type, Callable[..., Counterpart]] = {
     pyrglm.GlassoFit: glasso_counterparts.glasso,
     pyrglm.GlassoPath: glasso_counterparts.glassopath,
     pyrglm.CvGlassoFit: glasso_counterparts.cv_glasso,
+    pyrglm.GlinternetFit: glinternet_counterparts.glinternet,
+    pyrglm.CvGlinternetFit: glinternet_counterparts.cv_glinternet,
 }

@@ -7,6 +7,7 @@ from pyrglm.reference.cluster import cluster_lasso
 from pyrglm.reference.elastic_net import glmnet, relaxed
 from pyrglm.reference.graphical_lasso import glasso, glasso_kkt
 from pyrglm.reference.group_lasso import grpreg, grpreg_kkt, grpsurv
+from pyrglm.reference.interactions import glinternet
 from pyrglm.reference.judges import glmnet_kkt, glmnet_objective, relaxed_kkt
 from pyrglm.reference.solving import ReferencePath
 from pyrglm.reference.sparse_group import sgl, stand_gl
@@ -18,6 +19,7 @@ __all__ = [
     "enet_spca_step",
     "glasso",
     "glasso_kkt",
+    "glinternet",
     "glmnet",
     "glmnet_kkt",
     "glmnet_objective",

@@ -8,15 +8,19 @@ from collections.abc import Callable
 from typing import Any
 
 import pyrglm
+from pyrglm.designs.pair_variables import Layout
 from pyrglm.formulas import terms
 from pyrglm.interop.comparison import Comparison
 from pyrglm.models import coefficients
+from pyrglm.models.glinternet import coding, solutions
+from pyrglm.models.glinternet import coefficients as glinternet_coef
 from pyrglm.models.glmnet import assess, control, cv_statistics, relaxed_results
 from pyrglm.models.glmnet import settings as glmnet_settings
 from pyrglm.models.groups import labels
 from pyrglm.models.grpreg import cox, criteria, cv_result, penalty, standardized
 from pyrglm.models.grpreg import settings as grpreg_settings
 from pyrglm.models.sgl import model as sgl_model
+from pyrglm.solver.pair_candidates import Candidates
 from pyrglm.splines import bases
 
 # Dataclasses and named tuples.
@@ -57,6 +61,16 @@ KINDS: dict[str, type] = {
     "glasso": pyrglm.GlassoFit,
     "glassopath": pyrglm.GlassoPath,
     "cv_glasso": pyrglm.CvGlassoFit,
+    "glinternet": pyrglm.GlinternetFit,
+    "glinternet.coding": coding.Coding,
+    "glinternet.layout": Layout,
+    "glinternet.candidates": Candidates,
+    "glinternet.scaling": solutions.Scaling,
+    "glinternet.solutions": solutions.Solutions,
+    "glinternet.coef": glinternet_coef.GlinternetCoef,
+    "glinternet.main_effects": glinternet_coef.MainEffects,
+    "glinternet.interactions": glinternet_coef.Interactions,
+    "cv_glinternet": pyrglm.CvGlinternetFit,
     "splines": pyrglm.SplineExpansion,
     "splines.bs": bases.BSplineBasis,
     "splines.ns": bases.NaturalBasis,

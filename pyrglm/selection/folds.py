@@ -27,6 +27,7 @@ class FoldRule(NamedTuple):
     fewest: int = 3
     deal: Callable[[Ints, int], Ints] = np.remainder  # from `sample(n)` to folds, all from 0
     labels_argument: str = "foldid"
+    is_padded: bool = False  # whether the n draws come from the next multiple of the folds' count
 
 
 _GLMNET = FoldRule()
@@ -98,6 +99,8 @@ def _strata(stratify: Any, y: Any) -> Ints | None:
 
 
 def _draw(n: int, count: int, stream: RRandom, strata: Ints | None, rule: FoldRule) -> Labels:
+    if rule.is_padded and strata is None:  # which can leave a fold empty
+        return as_labels(stream.sample(n + -n % count, n) % count + 1, "foldid", n)
     shuffled, labels = stream.sample(n), np.arange(1, count + 1)
     if strata is None:
         return Labels(rule.deal(shuffled, count), labels)

@@ -51,7 +51,7 @@ FACTOR, SHIFT, L1, L2, LOWER, UPPER, NULL_GRADIENT, GROUP_WEIGHT, STARTS_GROUP =
 
 _FEWEST_ROWS_FOR_SINGLES = 150
 _NO_WEIGHTS = np.empty(0)
-_idle_anchors: dict[int, Anchor] = {}
+_idle_anchors: dict[type, Anchor] = {}
 
 
 class Workspace:
@@ -221,7 +221,7 @@ class Workspace:
         is_large = design.base.n >= _FEWEST_ROWS_FOR_SINGLES or self.kind == "conjugate"
         if is_rough and is_large and design.affords_singles(design.rooms(self.capacity)):
             return empty_anchor(design, self._block_rows, self.capacity, self._first)
-        if (key := min(design.responses, 2)) not in _idle_anchors:
+        if (key := type(design)) not in _idle_anchors:
             _idle_anchors[key] = empty_anchor(design, 0, 0, 0)
         return _idle_anchors[key]
 

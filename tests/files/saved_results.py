@@ -68,6 +68,15 @@ EXAMPLES = {
     "step_function": lambda: _grpsurv().predict(X[:1], "survival", which=2)[0],
     "cv_sgl": lambda: pyrglm.cv_sgl(X, Y["gaussian"], GROUPS, nlam=3, foldid=FOLDS),
     "cv_stand_gl": lambda: pyrglm.cv_stand_gl(Y["gaussian"], X, GROUPS, nlam=3, foldid=FOLDS),
+    "cv_glinternet": lambda: pyrglm.cv_glinternet(X, Y["gaussian"], n_lambda=3, foldid=FOLDS),
+    "glinternet_coef": lambda: pyrglm.glinternet(X, Y["gaussian"], n_lambda=3).coef(1),
+    "cluster_features": lambda: pyrglm.cluster_features(X),
+    "cv_cluster_lasso": lambda: pyrglm.cv_cluster_lasso(X, Y["gaussian"], foldid=FOLDS, nlambda=3),
+    "spca": lambda: pyrglm.robspca(X, 2, alpha=0.01, gamma=0.5),
+    "spca_path": lambda: pyrglm.spca_path(X, 2, [0.1, 0.01]),
+    "enet_spca": lambda: pyrglm.enet_spca(X, 2, [1, 1]),
+    "glassopath": lambda: pyrglm.glassopath(X.cov(), [0.01, 0.1]),
+    "cv_glasso": lambda: pyrglm.cv_glasso(X, [0.01, 0.1], foldid=FOLDS),
     "comparison": lambda: Comparison(
         "Against R:", "f(x)", FrozenDict(kkt=(0.1, 0.0)), ("A note.",)
     ),
@@ -78,9 +87,11 @@ def answer(result):
     """Numbers that a result of this kind must always give."""
     if isinstance(result, Comparison):
         return result.table["kkt"].tolist()
+    if hasattr(result, "main_effects_coef"):
+        return result.main_effects_coef.cont.tolist()
     if hasattr(type(result), "predict"):
         return np.ravel(result.predict(X[:2])).tolist()
-    fields = ("c", "cumhaz", "values", "time", "cve", "ic")
+    fields = ("c", "cumhaz", "values", "time", "cve", "ic", "labels", "loadings", "wi", "cvm")
     return np.ravel(next(getattr(result, f) for f in fields if hasattr(result, f))).tolist()
 
 

@@ -14,7 +14,8 @@ def test_every_model_has_a_counterpart():
     exported = (getattr(pyrglm, name) for name in pyrglm.__all__)
     models = [kind for kind in exported if isinstance(kind, type) and issubclass(kind, FittedModel)]
     assert len(models) >= 9
-    assert [kind for kind in models if not issubclass(kind, tuple(COUNTERPARTS))] == []
+    unmatched = [kind for kind in models if not issubclass(kind, tuple(COUNTERPARTS))]
+    assert unmatched == [pyrglm.ClusterLassoFit, pyrglm.CvClusterLassoFit]  # no R package has them
 
 
 @pytest.mark.parametrize("name", ["glmnet", "cv_glmnet", "cv_grpreg", "cv_sgl", "cv_stand_gl"])

@@ -4,7 +4,15 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from validation.benchmark import chart, graph_race, group_race, group_rows, rows, tables
+from validation.benchmark import (
+    chart,
+    graph_race,
+    group_race,
+    group_rows,
+    interaction_race,
+    rows,
+    tables,
+)
 from validation.benchmark.clustering import clustering_table
 from validation.benchmark.large_data import large_data_tables
 from validation.benchmark.memory import memory_use
@@ -71,6 +79,13 @@ RACES = {
         graph_race.GRAPH_PEERS,
         contest=GRAPHS,
         package="glasso",
+    ),
+    "glinternet": RaceTable(
+        interaction_race.ROWS,
+        tables.against_r,
+        contest=GROUPS._replace(race=interaction_race.race),
+        package="glinternet",
+        is_optional=True,
     ),
 }
 MEASUREMENTS: dict[str, Callable[[], str]] = {

@@ -11,6 +11,7 @@ from validation.parity import (
     additive_models,
     cluster_lassos,
     glasso_fits,
+    glinternet_against_r,
     glmnet_cv,
     glmnet_exports,
     glmnet_families,
@@ -69,7 +70,7 @@ GLMNET_5_SUITES = (
 )
 # grpreg is in the environment that has glmnet 4.1.
 GROUP_SUITES = (grpreg_paths, grpreg_methods, grpreg_cv, additive_models, sgl_paths, sgl_against_r)
-GROUP_SUITES += (cluster_lassos,)
+GROUP_SUITES += (cluster_lassos, glinternet_against_r)
 
 
 def main() -> int:

@@ -48,6 +48,10 @@ _GROUP_MODELS: dict[str, list[tuple[str, str, dict[str, Any]]]] = {
         ("sgl", "binomial", {"type": "logit", "nlam": 4}),
         ("sgl", "cox", {"type": "cox", "nlam": 4, "standardize": False}),
     ],
+    "glinternet": [
+        ("cv_glinternet", "gaussian", {"n_lambda": 12, "n_folds": 3, **_WHOLE}),
+        ("glinternet", "gaussian", {"interaction_candidates": [1, 5], "n_lambda": 12}),
+    ],
     "standGL": [
         ("cv_stand_gl", "gaussian", {"nlam": 4, "is_pen": [1, 0, 1]}),
         ("stand_gl", "binomial", {"family": "logit", "nlam": 4}),
@@ -80,8 +84,10 @@ def _group_model(function: str, kind: str, options: dict[str, Any]) -> tuple[Any
     rng = np.random.default_rng(4)
     x = simulation.autoregressive(rng, 80, 6)
     y = simulation.survival(rng, x) if kind == "cox" else simulation.response(rng, x, kind)
-    labels = "index" if function.endswith("gl") else "group"
-    arguments = {labels: _GROUPS, **options} | ({"seed": 1} if function.startswith("cv_") else {})
+    described: dict[str, Any] = {"index" if function.endswith("gl") else "group": _GROUPS}
+    if function.endswith("glinternet"):
+        x[:, 1::2], described = np.digitize(x[:, 1::2], [-0.5, 0.5]), {"num_levels": [1, 3] * 3}
+    arguments = {**described, **options} | ({"seed": 1} if function.startswith("cv_") else {})
     return getattr(pyrglm, function)(x=x, y=y, **arguments), x, y
 
 

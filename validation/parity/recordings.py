@@ -1,9 +1,10 @@
-"""Calls of SGL and standGL with R's results, for machines without those packages.
+"""Calls of SGL, standGL and glinternet with R's results, for machines without those packages.
 
 Usage: python -m validation.parity.recordings records every result afresh from a live install.
 """
 
 import json
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -11,9 +12,12 @@ from typing import Any
 import numpy as np
 
 import reference_r
-from validation.parity.sgl_in_r import IN_R
+from validation.parity import glinternet_in_r, sgl_in_r
+from validation.parity.gaps import Case, Gap, case
 
-FILES = sorted(Path(__file__).with_name("recorded").glob("*.json"))
+FOLDER = Path(__file__).with_name("recorded")
+FILES = sorted(FOLDER.glob("*.json"))
+IN_R = sgl_in_r.IN_R | glinternet_in_r.IN_R
 
 
 @dataclass(frozen=True)
@@ -40,6 +44,21 @@ class Recording:
         file.write_text(json.dumps(vars(self), default=_rounded, separators=(",", ":")) + "\n")
 
 
+def recorded_cases(
+    files: Iterable[Path], agreement: Callable[[Recording], Iterable[Gap]]
+) -> Iterator[Case]:
+    """Live where the package is installed."""
+    for file in files:
+        recording = Recording.read(file)
+        name, package = file.stem.replace("_", " "), recording.package
+        if reference_r.is_installed(package):
+            source = f"{package} {reference_r.package_version(package)}, live"
+            yield case(f"{source}: {name}", agreement, recording.live)
+        else:
+            source = f"{package} {recording.version}, recorded"
+            yield case(f"{source}: {name}", agreement, lambda recording=recording: recording)
+
+
 def _with_arrays(entries: dict[str, Any]) -> dict[str, Any]:
     return {k: np.array(v) if isinstance(v, list) else v for k, v in entries.items()}
 
@@ -52,7 +71,7 @@ def _rounded(values: np.ndarray) -> Any:
 
 
 def main() -> None:
-    for file in FILES:
+    for file in sorted(FOLDER.rglob("*.json")):
         recording = Recording.read(file).live()
         recording.write(file)
         print(f"Recorded {file.stem} from {recording.package} {recording.version}")

@@ -5,9 +5,8 @@ from operator import attrgetter
 from typing import Any
 
 import pyrglm
-import reference_r
-from validation.parity.gaps import Case, Gap, case, close, same
-from validation.parity.recordings import FILES, Recording
+from validation.parity.gaps import Case, Gap, close, same
+from validation.parity.recordings import FILES, Recording, recorded_cases
 from validation.parity.sgl_in_r import PREDICTED_ROWS, PREDICTED_STEP
 from validation.parity.sgl_paths import exactness
 from validation.parity.tolerances import Tolerance
@@ -22,15 +21,7 @@ _TOLERANCES = {
 
 
 def cases() -> Iterator[Case]:
-    for file in FILES:
-        recording = Recording.read(file)
-        name, package = file.stem.replace("_", " "), recording.package
-        if reference_r.is_installed(package):
-            source = f"{package} {reference_r.package_version(package)}, live"
-            yield case(f"{source}: {name}", agreement, recording.live)
-        else:
-            source = f"{package} {recording.version}, recorded"
-            yield case(f"{source}: {name}", agreement, lambda recording=recording: recording)
+    return recorded_cases(FILES, agreement)
 
 
 def agreement(recording: Recording) -> Iterator[Gap]:

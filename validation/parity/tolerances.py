@@ -10,6 +10,7 @@ class Tolerance(Enum):
     KKT = 1e-6, "the same conditions, from the reference layer, in case `verify` is wrong"
     LAMBDA = 1e-9, "relative; the grid follows from the null fit, which both sides solve fully"
     ROUGH_LAMBDA = 2e-5, "relative; grpreg stops its null GLM early, and SGL a root at alpha 0.5"
+    ROUGH_INTERCEPT = 4e-4, "glinternet leaves 0.01 in a binomial score, whose slope is 25 or so"
     PATH_LENGTH = 0, "converged solvers meet a stopping rule at the same step"
     R_GAVE_UP = 0.5, "share of a path that R ran out of passes for; the judges still cover it"
     COEFFICIENTS_R = 1e-5, "of the largest; a violation of 1e-6 grows with the conditioning"

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pyrglm.arrays import Floats, Ints
+from pyrglm.blocks import Source
 from pyrglm.formulas.fitting import FormulaResult
 from pyrglm.inputs.frames import Names, require_same_index
 from pyrglm.inputs.matrices import as_new_source
@@ -109,19 +110,9 @@ class PathFit(FormulaResult, ABC):
             raise ValueError("type='class' needs a logit model.")
         require_same_index(new_x=new_x, new_offset=new_offset)
         x = as_new_source(new_x, "new_x", self.feature_names, len(self._grouping.codes))
-        offset = None
-        if self.offset is not None:
-            if new_offset is None:
-                raise ValueError("The model has an offset, so predictions need new_offset.")
-            offset = as_vector(new_offset, "new_offset", x.shape[0], "new_x")
-        elif new_offset is not None:
-            warn("new_offset is ignored, because the model was fitted without an offset.")
-        values: np.ndarray = self._take(self._positions(lam)).linear_predictor(x, offset)
-        if kind == "response":
-            values = NAMED[self._family].mean(values)
-        elif kind == "class" and self.classnames is not None:
-            values = self.classnames[(values > 0).astype(np.int64)]
-        return values[:, 0] if values.shape[1] == 1 else values
+        offset = read_new_offset(self.offset, new_offset, x.shape[0], "new_x")
+        eta = self._take(self._positions(lam)).linear_predictor(x, offset)
+        return on_scale(eta, kind, self._family, self.classnames)
 
     @suggests_arguments
     def verify(
@@ -202,14 +193,8 @@ class PathFit(FormulaResult, ABC):
     def _read_again(self, x: Any, y: Any, weights: Any = None, offset: Any = None) -> GroupData:
         require_same_index(x=x, y=y, weights=weights, offset=offset)
         matrix = as_new_source(x, "x", self.feature_names, len(self._grouping.codes))
-        if matrix.shape[0] != self.nobs:
-            raise ValueError(f"x has {matrix.shape[0]} rows, but the fit has {self.nobs}.")
-        offset = self.offset if offset is None else offset
-        options = self._has_intercept, self._cox_ties
-        data = read_data(matrix, y, self._family, weights, offset, *options)
-        if weights is None and self.weights is not None:
-            data = data._replace(weights=self.weights.copy())
-        return data
+        options = self._family, self._has_intercept, self._cox_ties
+        return remembered_data(self, matrix, y, weights, offset, *options)
 
     def _summary(self) -> Summary:
         columns = {
@@ -243,6 +228,39 @@ class PathFit(FormulaResult, ABC):
         beta = np.zeros((len(self._grouping.codes), len(self.lambdas)))
         beta[self._solutions.columns] = self._solutions.values
         return beta
+
+
+def read_new_offset(fitted: Floats | None, new_offset: Any, n: int, matrix: str) -> Floats | None:
+    """The offset of n new rows, for a model that was fitted with this one."""
+    if fitted is not None:
+        if new_offset is None:
+            raise ValueError("The model has an offset, so predictions need new_offset.")
+        return as_vector(new_offset, "new_offset", n, matrix)
+    if new_offset is not None:
+        warn("new_offset is ignored, because the model was fitted without an offset.")
+    return None
+
+
+def on_scale(eta: Floats, kind: str, family: str, classnames: np.ndarray | None) -> np.ndarray:
+    """Predictions of this kind, as a vector if they are for one lambda."""
+    values: np.ndarray = eta
+    if kind == "response":
+        values = NAMED[family].mean(eta)
+    elif kind == "class" and classnames is not None:
+        values = classnames[(eta > 0).astype(np.int64)]
+    return values[:, 0] if values.shape[1] == 1 else values
+
+
+def remembered_data(
+    fit: Any, x: Source, y: Any, weights: Any, offset: Any, family: str, *options: Any
+) -> GroupData:
+    """The data to verify a fit on, by default with its own weights and offset."""
+    if x.shape[0] != fit.nobs:
+        raise ValueError(f"x has {x.shape[0]} rows, but the fit has {fit.nobs}.")
+    data = read_data(x, y, family, weights, fit.offset if offset is None else offset, *options)
+    if weights is None and fit.weights is not None:
+        data = data._replace(weights=fit.weights.copy())
+    return data
 
 
 def shared_fields(

@@ -1,16 +1,17 @@
 """A fit or a cross-validation from the outermost call: its bar, threads, errors and warning."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 
+from pyrglm.arrays import Floats
 from pyrglm.blocks import Blocks
 from pyrglm.inputs.matrices import any_column_varies
 from pyrglm.inputs.options import flag, number
 from pyrglm.models.coefficients import by_position
 from pyrglm.models.groups.data import GroupData
-from pyrglm.models.groups.path import Advance, GroupPath
+from pyrglm.models.groups.path import Advance
 from pyrglm.models.running import Shortfall, describe_shortfall, solve_finite, thread_count
 from pyrglm.progress import Progress
 from pyrglm.selection.cross_validation import CrossValidated, Workers, cross_validate
@@ -32,6 +33,7 @@ class Run(NamedTuple):
     progress: bool | None
     n_jobs: int | None
     warns: bool = True
+    effort: int = 1  # the work for each value of x, against a linear model's
 
 
 class FoldReport(NamedTuple):
@@ -40,16 +42,33 @@ class FoldReport(NamedTuple):
     length: int
 
 
-class Model(Protocol):
+class Traced(Protocol):
+    """What a run needs of a path, such as a `GroupPath`."""
+
+    @property
+    def lambda_(self) -> Floats: ...
+
+    @property
+    def coefficients(self) -> Any:
+        """With `columns` and `predictor`, as `Coefficients` has."""
+
+    @property
+    def shortfall(self) -> Shortfall | None: ...
+
+
+Path = TypeVar("Path", bound=Traced)
+
+
+class Model(Protocol[Path]):
     """A model with its data. It keeps what it needs from the full fit for its folds."""
 
     @property
     def data(self) -> GroupData: ...
 
-    def solve(self, advance: Advance) -> GroupPath:
+    def solve(self, advance: Advance) -> Path:
         """The path on all rows."""
 
-    def solve_fold(self, training: GroupData, full: GroupPath, advance: Advance) -> GroupPath:
+    def solve_fold(self, training: GroupData, full: Path, advance: Advance) -> Path:
         """The path on these rows at the lambdas of the full one. It must be safe on threads."""
 
 
@@ -64,7 +83,7 @@ def read_run(
     return Run(name, path_length, tolerance, progress, n_jobs)
 
 
-def fit_path(model: Model, run: Run) -> GroupPath:
+def fit_path(model: Model[Path], run: Run) -> Path:
     with Progress(run.name, run.path_length, run.progress) as bar:
         path = _solve_checked(model, run, bar)
     _warn_of_shortfall([("The path", path.shortfall)], run)
@@ -72,13 +91,13 @@ def fit_path(model: Model, run: Run) -> GroupPath:
 
 
 def cross_validate_path(
-    model: Model,
+    model: Model[Path],
     run: Run,
     folds: Sequence[Fold],
     measures: Sequence[Measure],
     grouped: bool,
     keep: bool,
-) -> tuple[GroupPath, CrossValidated[FoldReport]]:
+) -> tuple[Path, CrossValidated[FoldReport]]:
     """The full path and its folds' scores. A fold's path that ends early repeats its last fit."""
     data, steps = model.data, run.path_length
     for fold in folds:
@@ -93,7 +112,7 @@ def cross_validate_path(
         report = FoldReport(subject, path.shortfall, len(path.lambda_))
         return path.coefficients.predictor(data.x, data.offset, blend), report
 
-    threads = min(thread_count(run.n_jobs, data.x, _THREADED_FOLDS_FROM), len(folds))
+    threads = min(thread_count(run.n_jobs, data.x, _THREADED_FOLDS_FROM // run.effort), len(folds))
     with Progress(run.name, steps * (len(folds) + 1), run.progress) as bar:
         full = _solve_checked(model, run, bar)
         bar.advance(steps - len(full.lambda_))
@@ -105,7 +124,7 @@ def cross_validate_path(
     return full, scored
 
 
-def _solve_checked(model: Model, run: Run, bar: Progress) -> GroupPath:
+def _solve_checked(model: Model[Path], run: Run, bar: Progress) -> Path:
     data = model.data
     with blas_threads(thread_count(run.n_jobs, data.x)):
         path = solve_finite(lambda: model.solve(bar.advance), data.x, data.columns)
@@ -117,7 +136,7 @@ def _solve_checked(model: Model, run: Run, bar: Progress) -> GroupPath:
     return path
 
 
-def _require_solutions(subject: str, path: GroupPath, run: Run) -> None:
+def _require_solutions(subject: str, path: Traced, run: Run) -> None:
     if path.shortfall is not None and not len(path.lambda_):
         cause = describe_shortfall(*path.shortfall, run.kkt_tol)
         raise RuntimeError(f"{subject} is empty: {cause}. Start from a larger lambda.")
