@@ -4,6 +4,7 @@ import doctest
 import importlib
 import inspect
 import re
+import runpy
 from pathlib import Path
 
 import matplotlib.pyplot as plt
@@ -23,6 +24,11 @@ PAGES = [
     path
     for path in sorted([ROOT / "README.md", *ROOT.glob("docs/*.md")])
     if "```pycon" in path.read_text(encoding="utf-8")
+]
+SCRIPTS = [
+    path
+    for path in sorted(ROOT.glob("examples/*.py"))
+    if "reference_r" not in path.read_text(encoding="utf-8")
 ]
 
 
@@ -46,6 +52,16 @@ def test_manual_examples(page):
     plt.close("all")
     assert results.attempted > 0
     assert results.failed == 0
+
+
+@pytest.mark.parametrize("script", SCRIPTS, ids=lambda path: path.name)
+def test_example_scripts(script, tmp_path, monkeypatch, capsys):
+    plt.switch_backend("agg")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("sys.argv", [script.name, "1"])  # one data set, for a simulation
+    runpy.run_path(str(script))
+    plt.close("all")
+    assert (tmp_path / capsys.readouterr().out.split()[-1]).is_file()
 
 
 @pytest.mark.parametrize(
