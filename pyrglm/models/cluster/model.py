@@ -114,7 +114,7 @@ def _read_clusters(
     value: Any, data: GroupData, n_jobs: Any
 ) -> tuple[FeatureClusters | None, Grouping]:
     if value is None:
-        value = find_clusters(data.x, data.columns, data.shares, n_jobs)
+        value = find_clusters(data.matrix, data.columns, data.shares, n_jobs)
     clustering = value if isinstance(value, FeatureClusters) else None
     if clustering is not None:
         value, names = clustering.labels, clustering.feature_names

@@ -75,7 +75,7 @@ class Problem:
 
     def combined(self, recipes: csc_array) -> GroupData:
         """The data with the columns (x - origin) @ recipes."""
-        x = self.data.x
+        x = self.data.matrix
         if not isinstance(x, np.ndarray):
             sparse = csc_array(self._less_origin(x) @ recipes)
             sparse.sort_indices()
@@ -87,7 +87,7 @@ class Problem:
 
     def fourth_moments(self, factor: Floats) -> Floats:
         """For each cluster, the mean fourth power of the lengths of its centred, scaled rows."""
-        x, shares, (_, _, order, bounds) = self.data.x, self.centred.weights, self.grouping
+        x, shares, (_, _, order, bounds) = self.data.matrix, self.centred.weights, self.grouping
         sums, centres = csc_array((factor[order] ** 2, order, bounds)), self.centred.center
         if isinstance(x, np.ndarray):
             moments = np.zeros(len(bounds) - 1)

@@ -64,7 +64,7 @@ def on_folds(model: ClusterModel, folds: list[Fold], measures: list[Measure]) ->
     data = model.data
     is_once = np.bincount(np.concatenate([fold.test for fold in folds])).max() == 1
     foldid = fold_labels(folds, len(data.weights)) if is_once else None
-    rows, words = HeldOut(data.x, data.y, data.weights, data.offset), f"{len(folds)} folds"
+    rows, words = HeldOut(data.matrix, data.y, data.weights, data.offset), f"{len(folds)} folds"
     return _tuned(make_fit(model, path), scored.curves, measures[0], rows, foldid, words)
 
 

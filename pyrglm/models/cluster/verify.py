@@ -28,7 +28,7 @@ class ClusterCheck:
     def __init__(self, data: GroupData, grouping: Grouping, standardize: bool) -> None:
         data = data.loaded("A cluster lasso")
         self._data, self._grouping, self._standardize = data, grouping, standardize
-        columns = CentredColumns(data.x, data.shares, True)
+        columns = CentredColumns(data.matrix, data.shares, True)
         self._varies = columns.varies
         self._scale = np.where(columns.varies & standardize, columns.sd, 1.0)
         self._sizes = np.maximum(np.bincount(grouping.codes, columns.varies), 1.0)

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pyrglm.arrays import Floats, Ints
+from pyrglm.arrays import Floats, Ints, Matrix
 from pyrglm.blocks import Blocks, Source
 from pyrglm.designs.blocked import share_cross_products
 from pyrglm.designs.shared_gram import SharedGram, shared_gram_for
@@ -45,6 +45,10 @@ class GroupData(NamedTuple):
         if self.family == "cox":
             return self.y[:, 2].astype(np.int64)
         return self.y if self.response.totals is None else self.y.round()
+
+    @property
+    def matrix(self) -> Matrix:
+        return in_memory(self.x, "This model")
 
     def loaded(self, need: str) -> "GroupData":
         """For what cannot read x in blocks."""

@@ -6,6 +6,7 @@ import numpy as np
 
 from pyrglm.arrays import Floats
 from pyrglm.inputs.frames import require_same_index
+from pyrglm.inputs.matrices import in_memory
 from pyrglm.inputs.responses import Response
 from pyrglm.models.centred import centred_columns
 from pyrglm.models.coefficients import Coefficients
@@ -30,10 +31,10 @@ def read_again(
     if matrix.shape[0] * count != fit.n:
         raise ValueError(f"x has {matrix.shape[0]} rows, but the fit had {fit.n // count}.")
     if y is None:
-        stacked = (
-            matrix if count == 1 else responses.stack_columns(matrix, rows.weights[::count], count)
-        )
-        return GroupData(stacked, None, fit.family, Response(rows.y), rows.weights, rows.offset)
+        if count > 1:
+            whole = in_memory(matrix, "A fit of several responses")
+            matrix = responses.stack_columns(whole, rows.weights[::count], count)
+        return GroupData(matrix, None, fit.family, Response(rows.y), rows.weights, rows.offset)
     require_same_index(x=x, y=y, weights=weights, offset=offset)
     if weights is None:
         weights = rows.weights[::count]
