@@ -12,10 +12,11 @@ from pyrglm.graph.tasks import LONG_FROM
 from pyrglm.inputs.frames import column_names, require_same_index
 from pyrglm.inputs.matrices import as_matrix
 from pyrglm.inputs.options import choice, flag, number, suggests_arguments
-from pyrglm.inputs.values import require_finite_matrix
+from pyrglm.inputs.counts import as_counts
+from pyrglm.selection.weighted_folds import weighted_folds
 from pyrglm.inputs.vectors import as_penalties
 from pyrglm.models.glasso.cv_result import CvGlassoFit
-from pyrglm.models.glasso.moments import Moments, moments_of
+from pyrglm.models.glasso.moments import checked_moments
 from pyrglm.models.glasso.request import Penalty, read_zero
 from pyrglm.models.glasso.run import Model, read_crew, read_progress
 from pyrglm.models.glasso.study import ScoredPath, Study
@@ -34,6 +35,7 @@ def cv_glasso(
     rholist: ArrayLike | None = None,
     criterion: str = "likelihood",
     *,
+    weights: ArrayLike | None = None,
     nrho: int = 20,
     rho_min_ratio: float | None = None,
     gamma: float = 0.5,
@@ -62,6 +64,8 @@ def cv_glasso(
         The numbers to choose from. They come back in ascending order.
     criterion : {"likelihood", "ebic"}
         The first predicts best. The second gives sparser graphs, and needs no folds.
+    weights : array of shape (n,), optional
+        A row of weight 2 counts as two rows. Weights that average under 1 are scaled up to 1.
     nrho, rho_min_ratio
         By default there are `nrho` log-spaced values, from the least that gives no edge down to
         `rho_min_ratio` times that: 0.01 if n > p, and otherwise 0.05.
@@ -91,18 +95,20 @@ def cv_glasso(
     2     V2     V3
     """
     columns, matrix = column_names(x), as_matrix(x)
-    require_finite_matrix(matrix, "x", columns)
-    require_same_index(x=x, foldid=foldid, stratify=stratify)
+    require_same_index(x=x, weights=weights, foldid=foldid, stratify=stratify)
     (n, p), criterion = matrix.shape, choice(criterion, "criterion", ("likelihood", "ebic"))
-    edge_cost = math.log(n) + 4 * number(gamma, "gamma", 0) * math.log(p)
-    folds = [] if criterion == "ebic" else _read_folds(matrix, nfolds, foldid, seed, stratify)
+    counts = as_counts(weights, n)
     study = Study(
         matrix,
-        _checked_moments(matrix, thread_count(n_jobs, matrix)),
+        counts,
+        checked_moments(matrix, counts, columns, thread_count(n_jobs, matrix)),
         Model(columns, False, number(kkt_tol, "kkt_tol", 0)),
         Penalty(0.0, read_zero(zero, columns, p), flag(penalize_diagonal, "penalize_diagonal")),
         flag(standardize, "standardize"),
     )
+    edge_cost = math.log(study.count()) + 4 * number(gamma, "gamma", 0) * math.log(p)
+    drawn = [] if criterion == "ebic" else _read_folds(matrix, nfolds, foldid, seed, stratify)
+    folds = weighted_folds(drawn, counts) if drawn else []
     rhos = study.grid(nrho, rho_min_ratio) if rholist is None else as_penalties(rholist, "rholist")
     rhos, crew = np.sort(rhos)[::-1], read_crew(n_jobs, study.whole.covariance, _THREADED_FROM)
     with read_progress(progress, "cv_glasso", len(rhos) * (1 + len(folds))) as bar:
@@ -117,33 +123,25 @@ def cv_glasso(
     kkt = np.max([path.kkt for path in (whole, *held_out)], axis=0)
     study.model.warn_if_short(kkt.max(), rhos[kkt.argmax()])
 
-    ebic = 2 * n * whole.losses + edge_cost * whole.edges
+    ebic = 2 * study.count() * whole.losses + edge_cost * whole.edges
     cvm = cvsd = labels = None
     best = within = int(ebic.argmin())
     if folds:
-        sizes = [len(fold.test) for fold in folds]
-        scores = [Score(m, m, path.losses, None) for m, path in zip(sizes, held_out, strict=True)]
+        scores = [
+            Score(study.count(fold.test), len(fold.test), path.losses, None)
+            for fold, path in zip(folds, held_out, strict=True)
+        ]
         curve = make_curve(scores, False)
         (best, within), cvm, cvsd = curve.choose(), curve.mean[::-1], curve.standard_error[::-1]
-        if np.bincount(np.concatenate([fold.test for fold in folds])).max() == 1:
-            labels = fold_labels(folds, n)
+        if np.bincount(np.concatenate([fold.test for fold in drawn])).max() == 1:
+            labels = fold_labels(drawn, n)
     fits = {k: study.fit(rhos[k], crew) for k in {best, within}}
     index = len(rhos) - 1 - best, len(rhos) - 1 - within
     curves = rhos[::-1], cvm, cvsd, ebic[::-1], whole.edges[::-1]
-    return CvGlassoFit(fits[best], fits[within], criterion, index, *curves, labels)
+    return CvGlassoFit(fits[best], fits[within], criterion, index, *curves, labels, counts, study.whole.mean)
 
 
 def _read_folds(x: Matrix, nfolds: Any, foldid: Any, seed: Any, stratify: Any) -> list[Fold]:
     if not np.iterable(stratify) and stratify:
         raise ValueError("There is no response to stratify by; give stratify a label for each row.")
     return make_folds(x, np.zeros(x.shape[0]), nfolds, foldid, seed, stratify, FoldRule(fewest=2))
-
-
-def _checked_moments(x: Matrix, threads: int) -> Moments:
-    with blas_threads(threads), np.errstate(over="ignore", invalid="ignore"):
-        moments = moments_of(x)
-    if not np.isfinite(moments.covariance).all():
-        raise ValueError("x has values so large that their squares overflow; rescale it.")
-    if not moments.covariance.diagonal().any():
-        raise ValueError("No column of x varies, so there is no covariance to estimate.")
-    return moments

@@ -37,6 +37,9 @@ class CvGlassoFit(FittedModel):
         Of the fits on all the rows.
     foldid : array of shape (n,), or None
         Each row's fold, if no row was held out twice.
+    weights : array of shape (n,), or None
+    mean : array of shape (p,)
+        Of the columns of x.
     """
 
     fit: GlassoFit
@@ -49,6 +52,8 @@ class CvGlassoFit(FittedModel):
     ebic: Floats
     n_edges: Ints
     foldid: np.ndarray | None
+    weights: Floats | None = None
+    mean: Floats | None = None
 
     @property
     def lambda_min(self) -> float:
@@ -80,7 +85,9 @@ class CvGlassoFit(FittedModel):
     def verify(self, x: Any) -> "pd.DataFrame":
         """`GlassoFit.verify` of `fit`, from the data."""
         matrix = as_new_matrix(x, "x", self.fit.feature_names, len(self.wi))
-        return self.fit.verify(moments_of(matrix).covariance)
+        if self.weights is not None and len(self.weights) != matrix.shape[0]:
+            raise ValueError(f"x has {matrix.shape[0]} rows, but the fit has {len(self.weights)}.")
+        return self.fit.verify(moments_of(matrix, self.weights).covariance)
 
     def plot(
         self,

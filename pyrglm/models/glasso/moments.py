@@ -4,13 +4,17 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse import csc_array
 
 from pyrglm.arrays import Bools, Floats, Matrix
 from pyrglm.graph.optimality import log_determinant
+from pyrglm.inputs.frames import Names
+from pyrglm.inputs.values import require_finite_matrix
+from pyrglm.threads import blas_threads
 
 
 class Moments(NamedTuple):
-    """The covariance divides by the count of rows, and is exactly 0 for a constant column."""
+    """The covariance divides by the total weight, and is exactly 0 for a constant column."""
 
     mean: Floats
     covariance: Floats
@@ -20,22 +24,41 @@ class Moments(NamedTuple):
         return self.covariance + np.outer(self.mean - centre, self.mean - centre)
 
 
-def moments_of(x: Matrix) -> Moments:
+def moments_of(x: Matrix, weights: Floats | None = None) -> Moments:
+    if weights is not None and not weights.all():
+        x, weights = x[np.flatnonzero(weights)], weights[weights > 0]
     n = x.shape[0]
+    counts = np.ones(n) if weights is None else weights
+    total = counts.sum()
     if isinstance(x, np.ndarray):
         centred = x - x[0]
-        centred -= (shift := centred.mean(axis=0))
-        return Moments(x[0] + shift, centred.T @ centred / n)
+        centred -= (shift := counts @ centred / total)
+        if weights is not None:
+            centred *= np.sqrt(weights)[:, None]
+        return Moments(x[0] + shift, centred.T @ centred / total)
     # A column with few zeros may have a mean far above its spread. It is as cheap to hold densely.
-    mean, full = np.asarray(x.sum(axis=0)) / n, np.flatnonzero(np.diff(x.indptr) > n / 2)
-    covariance = (x.T @ x).toarray() / n - np.outer(mean, mean)
+    mean, full = counts @ x / total, np.flatnonzero(np.diff(x.indptr) > n / 2)
+    weighted = csc_array((x.data * counts[x.indices], x.indices, x.indptr), x.shape)
+    covariance = (weighted.T @ x).toarray() / total - np.outer(mean, mean)
     dense = x[:, full].toarray()
     dense -= dense[0].copy()
-    dense -= dense.mean(axis=0)
-    covariance[:, full] = x.T @ dense / n
+    dense -= counts @ dense / total
+    covariance[:, full] = weighted.T @ dense / total
     covariance[full] = covariance[:, full].T
-    covariance[np.ix_(full, full)] = dense.T @ dense / n
+    covariance[np.ix_(full, full)] = dense.T * counts @ dense / total
     return Moments(mean, 0.5 * (covariance + covariance.T))
+
+
+def checked_moments(x: Matrix, weights: Floats | None, names: Names | None, threads: int) -> Moments:
+    """Raises if x has no covariance to estimate."""
+    require_finite_matrix(x, "x", names)
+    with blas_threads(threads), np.errstate(over="ignore", invalid="ignore"):
+        moments = moments_of(x, weights)
+    if not np.isfinite(moments.covariance).all():
+        raise ValueError("x has values so large that their squares overflow; rescale it.")
+    if not moments.covariance.diagonal().any():
+        raise ValueError("No column of x varies, so there is no covariance to estimate.")
+    return moments
 
 
 def mean_loss(products: Floats, wi: Floats, counted: Bools) -> float:

@@ -27,13 +27,20 @@ class ScoredPath(NamedTuple):
 
 class Study(NamedTuple):
     x: Matrix
+    weights: Floats | None
     whole: Moments
     model: Model
     penalty: Penalty  # but for its rho
     standardize: bool
 
+    def count(self, rows: Ints | None = None) -> float:
+        """The weight of these rows, or of all."""
+        if self.weights is None:
+            return self.x.shape[0] if rows is None else len(rows)
+        return float((self.weights if rows is None else self.weights[rows]).sum())
+
     def grid(self, nrho: Any, ratio: Any) -> Floats:
-        s, (n, p) = self.whole.covariance, self.x.shape
+        s, n, p = self.whole.covariance, self.count(), self.x.shape[1]
         ratio = (0.01 if n > p else 0.05) if ratio is None else number(ratio, "rho_min_ratio", 0, 1)
         if not ratio:
             raise ValueError("rho_min_ratio must be above 0.")
@@ -66,16 +73,20 @@ class Study(NamedTuple):
     def fit(self, rho: float, crew: Crew) -> GlassoFit:
         penalty = self._penalty_at(float(rho), s := self.whole.covariance)
         solution = self.model.solve(s, penalty, crew)
-        return self.model.fit(s, penalty, solution, self.x.shape[0], crew)
+        return self.model.fit(s, penalty, solution, self.count(), crew)
 
     def _moments(self, rows: Ints) -> Moments:
-        return moments_of(
-            take_rows(self.x, rows) if isinstance(self.x, np.ndarray) else self.x[rows]
-        )
+        x = take_rows(self.x, rows) if isinstance(self.x, np.ndarray) else self.x[rows]
+        return moments_of(x, None if self.weights is None else self.weights[rows])
 
     def _penalty_at(self, rho: float, s: Floats) -> Penalty:
         """A column that is constant on the rows behind s takes its scale from all the rows."""
         if not self.standardize:
             return self.penalty._replace(rho=rho)
         variances = np.where(s.diagonal() > 0, s.diagonal(), self.whole.covariance.diagonal())
-        return self.penalty._replace(rho=rho * np.where(variances > 0, variances, 1.0))
+        return self.penalty._replace(rho=on_correlations(rho, variances))
+
+
+def on_correlations(rho: float, variances: Floats) -> Floats:
+    """The vector of penalties on a covariance that amounts to rho on its correlations."""
+    return rho * np.where(variances > 0, variances, 1.0)

@@ -5,7 +5,8 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from pyrglm.arrays import Floats, Matrix
-from pyrglm.inputs.frames import Names, column_names
+from pyrglm.inputs.counts import as_counts
+from pyrglm.inputs.frames import Names, column_names, require_same_index
 from pyrglm.inputs.matrices import as_matrix, as_new_matrix
 from pyrglm.inputs.values import require_finite_matrix
 from pyrglm.models.centred import CentredColumns
@@ -21,31 +22,41 @@ _ASYMMETRY = 1e-6  # of sqrt(x_ii x_jj); single precision leaves less
 
 
 class Rows:
-    """X: x less `center`, over `scale`. Dense x is copied, and sparse x stays as it is."""
+    """X: x less `center`, over `scale`, with each row times the root of its weight.
 
-    def __init__(self, x: Matrix, names: Names | None, center: bool, scale: bool) -> None:
+    Dense x is copied, and sparse x stays as it is.
+    """
+
+    def __init__(
+        self, x: Matrix, names: Names | None, center: bool, scale: bool, weights: Floats | None
+    ) -> None:
         self.n, self.p = x.shape
-        self.names, self.x = names, x
+        self.names, self.x, self.weights = names, x, weights
+        counts = np.ones(self.n) if weights is None else weights
+        self.total, self._roots = float(counts.sum()), np.sqrt(counts)[:, None]
         self._columns: CentredColumns | None = None
         if isinstance(x, np.ndarray):
-            # Taking off the first row leaves a constant column exactly 0, and a large mean small.
-            self._dense = x - x[0] if center else x.copy(order="K")
-            means = np.full(self.n, 1 / self.n) @ self._dense
+            # Taking off one row leaves a constant column exactly 0, and a large mean small.
+            origin = x[counts.argmax()]
+            self._dense = x - origin if center else x.copy(order="K")
+            means = (counts / self.total) @ self._dense
             if center:
                 self._dense -= means
-                means += x[0]
+                means += origin
+            if weights is not None:
+                self._dense *= self._roots
             squares = np.einsum("ij,ij->j", self._dense, self._dense)
         else:
-            self._columns = CentredColumns(x, np.full(self.n, 1 / self.n), center)
+            self._columns = CentredColumns(x, counts / self.total, center)
             means = self._columns.centres
-            squares = self.n * self._columns.sd**2 * self._columns.varies
-            squares = squares if center else x.power(2).sum(axis=0)
+            squares = self.total * self._columns.sd**2 * self._columns.varies
+            squares = squares if center else counts @ x.power(2)
         self._varies = squares > 0
         self._divisors = np.ones(self.p)
         self.trace = float(squares.sum())
         if scale and self.trace < np.inf:
-            self._divisors[self._varies] = np.sqrt(squares[self._varies] / (self.n - 1))
-            self.trace = (self.n - 1.0) * np.count_nonzero(self._varies)
+            self._divisors[self._varies] = np.sqrt(squares[self._varies] / (self.total - 1))
+            self.trace = (self.total - 1) * np.count_nonzero(self._varies)
             if self._columns is None:
                 self._dense /= self._divisors
         self.center: Shift = means if center else False
@@ -54,12 +65,21 @@ class Rows:
     def times(self, b: Floats) -> Floats:
         if self._columns is None:
             return self._dense @ b
-        return self._columns.times(b * (self._varies / self._divisors)[:, None])
+        return self._roots * self.scores(b)
+
+    def scores(self, b: Floats) -> Floats:
+        """X b without the weights."""
+        if self._columns is not None:
+            return self._columns.times(b * (self._varies / self._divisors)[:, None])
+        if self.weights is None:
+            return self._dense @ b
+        return (self.x - self.center) @ (b / self._divisors[:, None])
 
     def transposed_times(self, scores: Floats) -> Floats:
         if self._columns is None:
             return (scores.T @ self._dense).T
-        return self._columns.transposed_times(scores, self._varies) / self._divisors[:, None]
+        product = self._columns.transposed_times(self._roots * scores, self._varies)
+        return product / self._divisors[:, None]
 
     def gram_times(self, b: Floats) -> Floats:
         return self.transposed_times(self.times(b))
@@ -67,7 +87,7 @@ class Rows:
     def dense(self) -> Floats:
         if isinstance(self.x, np.ndarray):
             return self._dense
-        return (self.x.toarray() - self.center) * (self._varies / self._divisors)
+        return (self.x.toarray() - self.center) * (self._varies / self._divisors) * self._roots
 
     def spectrum(self, k: int, in_full: bool = False) -> Spectrum:
         """Unless it is wanted `in_full`, large sparse x gives only its leading eigenpairs."""
@@ -81,38 +101,41 @@ class Rows:
         return spectrum.of_gram(np.hstack([self.gram_times(block) for block in blocks]), k)
 
 
-def read_rows(x: Any, center: bool, scale: bool, drop_missing: bool) -> Rows:
+def read_rows(x: Any, center: bool, scale: bool, drop_missing: bool, weights: Any = None) -> Rows:
+    require_same_index(x=x, weights=weights)
     names, matrix = column_names(x), as_matrix(x)
-    return _checked_rows(matrix, names, center, scale, drop_missing)
+    return _checked_rows(matrix, names, center, scale, drop_missing, weights)
 
 
 def reread_rows(
-    x: Any, names: Names | None, p: int, center: Shift, scale: Shift, drop_missing: bool
+    x: Any, names: Names | None, p: int, center: Shift, scale: Shift, drop_missing: bool, weights: Any = None
 ) -> Rows:
     """The data of a fit once more, with its columns in any order."""
     matrix = as_new_matrix(x, "x", names, p, finite=False)
-    return _checked_rows(matrix, names, center is not False, scale is not False, drop_missing)
+    return _checked_rows(matrix, names, center is not False, scale is not False, drop_missing, weights)
 
 
 def _checked_rows(
-    x: Matrix, names: Names | None, center: bool, scale: bool, drop_missing: bool
+    x: Matrix, names: Names | None, center: bool, scale: bool, drop_missing: bool, weights: Any
 ) -> Rows:
     if x.shape[0] < 2:
         raise ValueError(f"x needs at least 2 rows without missing values, but has {x.shape[0]}.")
+    if (counts := as_counts(weights, x.shape[0])) is not None and np.count_nonzero(counts) < 2:
+        raise ValueError("x needs at least 2 rows of positive weight, but has 1.")
     with np.errstate(invalid="ignore", over="ignore"):
-        rows = Rows(x, names, center, scale)
+        rows = Rows(x, names, center, scale, counts)
     if rows.trace == 0:
         raise ValueError(
             "x has no variance to explain: its columns are constant, or too small to square."
         )
     if rows.trace < np.inf:
         return rows
-    if drop_missing and (missing := _missing_rows(x, names)).any():
+    if drop_missing and counts is None and (missing := _missing_rows(x, names)).any():
         warn(
             f"Dropped {missing.sum()} of the {len(missing)} rows of x for missing values; the "
             f"first is row {missing.argmax()}."
         )
-        return _checked_rows(x[np.flatnonzero(~missing)], names, center, scale, False)
+        return _checked_rows(x[np.flatnonzero(~missing)], names, center, scale, False, None)
     require_finite_matrix(x, "x", names)
     raise ValueError("x has values so large that their squares overflow; rescale it.")
 

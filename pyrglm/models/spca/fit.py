@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from pyrglm.arrays import Floats
 from pyrglm.inputs.options import number, suggests_arguments, whole_number
@@ -28,6 +29,7 @@ def spca(
     tol: float = 1e-5,
     verbose: bool = True,
     *,
+    weights: ArrayLike | None = None,
     solver: str = "exact",
     kkt_tol: float = 1e-6,
 ) -> SpcaFit:
@@ -55,6 +57,9 @@ def spca(
         exact fit short; a `tol` under 1e-6 tightens it.
     verbose : bool
         Accepted, and has no effect.
+    weights : array, shape (n,), optional
+        A row of weight 2 counts as two rows. Weights that average under 1 are scaled up to 1.
+        With weights, a missing value is an error.
     solver : {"exact", "r"}
         "r" takes R's steps and stops where R stops, which is usually far from the fixed point.
     kkt_tol : float
@@ -73,7 +78,7 @@ def spca(
     """
     stopping = read_stopping(solver, max_iter, tol, kkt_tol, "tol")
     alpha = number(alpha, "alpha", 0)
-    request = read_request("spca", x, k, beta, center, scale, stopping, alpha > 0)
+    request = read_request("spca", x, k, beta, center, scale, stopping, alpha > 0, weights)
     with threads_for(request.rows):
         return announced(request, solve(request, request.rows.spectrum(request.k), alpha))
 

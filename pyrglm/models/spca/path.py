@@ -146,6 +146,7 @@ def spca_path(
     max_iter: int = 1000,
     tol: float = 1e-5,
     *,
+    weights: Any = None,
     nalpha: int = 20,
     alpha_min_ratio: float = 1e-3,
     solver: str = "exact",
@@ -158,7 +159,7 @@ def spca_path(
 
     Parameters
     ----------
-    x, k, beta, center, scale, max_iter, tol, solver, kkt_tol
+    x, k, beta, center, scale, max_iter, tol, weights, solver, kkt_tol
         As for `spca`.
     alpha : sequence of float, optional
         The lasso penalties. They are fitted in descending order.
@@ -182,7 +183,7 @@ def spca_path(
     if not (ratio := number(alpha_min_ratio, "alpha_min_ratio", 0, 1)):
         raise ValueError("alpha_min_ratio must be positive.")
     given = None if alpha is None else -np.sort(-as_penalties(alpha, "alpha"))
-    request = read_request("spca", x, k, beta, center, scale, stopping, True)
+    request = read_request("spca", x, k, beta, center, scale, stopping, True, weights)
     with threads_for(request.rows):
         spectrum = request.rows.spectrum(request.k)
         grid = _largest_alpha(spectrum) * np.geomspace(1, ratio, count) if given is None else given

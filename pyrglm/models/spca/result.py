@@ -43,8 +43,8 @@ class SpcaFit(Components):
         For `rspca`, Q. The fit is to Q'X.
     penalty_scale : float
         d^2, which multiplies both penalties.
-    alpha, beta, gamma, solver
-        The checked arguments.
+    alpha, beta, gamma, weights, solver
+        The checked arguments. With weights, their sum takes the place of n in n - 1.
     nonzero : array, shape (k,)
     n_iter : int
     converged : bool
@@ -62,6 +62,7 @@ class SpcaFit(Components):
     alpha: float
     beta: float
     gamma: float | None
+    weights: Floats | None = None
 
     @property
     def sdev(self) -> Floats:
@@ -69,7 +70,8 @@ class SpcaFit(Components):
 
     @cached_property
     def pev(self) -> Floats:
-        covariance = self.scores.T @ self.scores / (len(self.scores) - 1)
+        counts = np.ones(len(self.scores)) if self.weights is None else self.weights
+        covariance = self.scores.T * counts @ self.scores / (counts.sum() - 1)
         pev = adjusted_variances(self.loadings, covariance) / self.var
         pev.setflags(write=False)
         return pev
@@ -90,7 +92,8 @@ class SpcaFit(Components):
         return report(alpha=self.alpha, kkt=kkt, objective=objective)
 
     def _reread(self, x: Any) -> Rows:
-        rows = reread_rows(x, self.feature_names, len(self.loadings), self.center, self.scale, True)
+        names, p = self.feature_names, len(self.loadings)
+        rows = reread_rows(x, names, p, self.center, self.scale, True, self.weights)
         if rows.n != len(self.scores):
             raise ValueError(f"x has {rows.n} complete rows, but the fit had {len(self.scores)}.")
         return rows

@@ -36,8 +36,9 @@ def read_request(
     scale: Any,
     stopping: Stopping,
     is_penalised: bool,
+    weights: Any = None,
 ) -> Request:
-    rows = read_rows(x, flag(center, "center"), flag(scale, "scale"), drop_missing=True)
+    rows = read_rows(x, flag(center, "center"), flag(scale, "scale"), drop_missing=True, weights=weights)
     count = read_k(k, min(rows.n, rows.p))
     if k is None and count > _MANY_COMPONENTS and is_penalised and stopping.solver == "exact":
         warn(
@@ -62,7 +63,7 @@ def solve(
     goal, outliers = stopping.goal(spectrum, alpha), None
     if gamma is None:
         solution = descend(spectrum, alpha, beta, goal)
-        scores = rows.times(solution.b)
+        scores = rows.scores(solution.b)
     else:
         x, root = rows.dense(), spectrum.top**0.5
         solution = descend_robustly(x / root, spectrum, alpha, beta, gamma / root, goal)
@@ -83,8 +84,8 @@ def solve(
         n_iter=len(solution.objective),
         converged=solution.finished,
         scores=scores,
-        eigenvalues=solution.singular_values * (spectrum.top / (rows.n - 1)),
-        var=rows.trace / (rows.n - 1),
+        eigenvalues=solution.singular_values * (spectrum.top / (rows.total - 1)),
+        var=rows.trace / (rows.total - 1),
         objective=np.multiply(solution.objective, spectrum.top),
         sparse=outliers,
         sketch_basis=sketch_basis,
@@ -92,6 +93,7 @@ def solve(
         alpha=alpha,
         beta=beta,
         gamma=gamma,
+        weights=rows.weights,
     )
 
 

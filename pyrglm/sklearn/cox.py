@@ -1,0 +1,90 @@
+"""The penalised Cox model as an estimator, with scikit-survival's conventions."""
+
+from typing import Any, Self
+
+import numpy as np
+
+from pyrglm.arrays import Floats
+from pyrglm.inputs.frames import require_same_index
+from pyrglm.inputs.survival import Surv, as_survival, surv
+from pyrglm.models.grpreg.cox import StepFunction
+from pyrglm.sklearn.base import parameters
+from pyrglm.sklearn.data import read_y
+from pyrglm.sklearn.elastic_net import Glmnet
+from pyrglm.sklearn.supervised import Task
+from pyrglm.survival.curves import SurvivalCurves, survival_curves
+from pyrglm.survival.scores import cindex
+
+
+@parameters
+class GlmnetCox(Glmnet):
+    """The elastic-net Cox model at one lambda, with the objective of `pyrglm.glmnet`.
+
+    y is scikit-survival's array of (event, time) records, `pyrglm.surv(...)`, or the columns
+    (time, status) or (start, stop, status). A plain vector holds times, none of them censored.
+
+    Parameters
+    ----------
+    lambda_, cv, random_state, kkt_tol, nlambda, lambda_min_ratio, n_jobs
+        As `pyrglm.sklearn` describes.
+    alpha, standardize, penalty_factor, lower_limits, upper_limits, cox_ties
+        As in `glmnet`.
+    type_measure : str
+        As in `cv_glmnet`.
+
+    Examples
+    --------
+    >>> x = [[0], [1], [0], [1], [1]]
+    >>> y = np.array([(0, 5), (1, 2), (1, 3), (1, 1), (1, 4)], [("event", bool), ("time", float)])
+    >>> GlmnetCox(lambda_=0.1).fit(x, y).score(x, y)
+    0.7
+    """
+
+    cox_ties: str = "breslow"
+
+    _own_options = ("cox_ties",)
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Fit to X of shape (n, p) and n outcomes. A row of weight 2 counts as two rows."""
+        x, self._y = self._start(X), _read_outcomes(y)
+        self._fit_tasks(x, [Task(self._y, "cox", sample_weight)])
+        self._training_link = self._link(x)[:, 0]  # for the baseline hazard
+        return self
+
+    def predict(self, X: Any) -> Floats:
+        """The log relative risk `X @ coef_`, shape (m,). A higher one fails sooner."""
+        return self._predict_link(X)
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """Harrell's concordance index, as `pyrglm.cindex` gives it."""
+        outcomes = _read_outcomes(y)
+        require_same_index(X=X, y=outcomes, sample_weight=sample_weight)
+        return float(cindex(self.predict(X), outcomes, sample_weight))
+
+    def survfit(self, X: Any, strata: Any = None) -> SurvivalCurves:
+        """Each row's curve, as `GlmnetFit.survfit` gives it. `strata` is that method's `newstrata`."""
+        eta, fit = self.predict(X), getattr(self.result_, "glmnet_fit", self.result_)
+        weights = np.ones(len(self._y)) if fit.settings.weights is None else fit.settings.weights
+        return survival_curves(self._y, weights, self._training_link, eta, strata)
+
+    def predict_survival_function(self, X: Any) -> np.ndarray:
+        """For each row, its chance of survival as a function of time."""
+        curves = self.survfit(X)
+        if curves.strata is not None:
+            raise ValueError("The model has strata, so call survfit(X, strata).")
+        by_row = curves.surv.reshape(len(curves.time), -1).T
+        return np.array([StepFunction(curves.time, row, 1.0) for row in by_row], dtype=object)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = tags.target_tags.positive_only = True
+        return tags
+
+
+def _read_outcomes(y: Any) -> Surv:
+    if isinstance(y, Surv):
+        return y
+    y = read_y(y, True)
+    if len(y.shape) == 2 or getattr(y.dtype, "names", None):
+        return as_survival(y, None)
+    return surv(y)

@@ -1,0 +1,55 @@
+"""Models whose solution is an intercept and a coefficient for each column."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.base import ClassifierMixin
+
+from pyrglm.arrays import Floats
+from pyrglm.inputs.matrices import as_new_source
+from pyrglm.models.coefficients import Coefficients
+from pyrglm.sklearn.supervised import Model, Solved
+
+
+class Linear(Model):
+    _solution: Coefficients  # its last axis runs over the classes or responses
+
+    @property
+    def coef_(self) -> Floats:
+        """On the scale of X: (p,), or (K, p) for K responses or classes; (1, p) for two classes."""
+        self._require_fit()
+        coef = np.zeros((len(self._solution.a0), self._width()))
+        coef[:, self._solution.columns] = self._solution.values.T
+        coef.setflags(write=False)
+        return coef[0] if self._is_flat() else coef
+
+    @property
+    def intercept_(self) -> float | Floats:
+        """A number, or one for each row of `coef_`."""
+        self._require_fit()
+        return float(self._solution.a0[0]) if self._is_flat() else self._solution.a0.copy()
+
+    def _is_flat(self) -> bool:
+        return len(self._solution.a0) == 1 and not isinstance(self, ClassifierMixin)
+
+    def _width(self) -> int:
+        return self.n_features_in_
+
+    def _solutions(self, fit: Any) -> Coefficients:
+        """Those of the whole path."""
+        return fit._solutions
+
+    def _keep(self, solved: list[Solved]) -> None:
+        parts = []
+        for _, fit, position, _ in solved:
+            a0, columns, values = self._solutions(fit)
+            a0, values = a0[..., position].reshape(-1), values[..., position]
+            values = values.reshape(len(columns), len(a0))
+            if len(used := values.any(axis=1).nonzero()[0]) < len(columns):
+                columns, values = columns[used], values[used]
+            parts.append(Coefficients(a0, columns, np.ascontiguousarray(values)))
+        self._solution = parts[0] if len(parts) == 1 else Coefficients.joined(parts)
+
+    def _link(self, x: Any) -> Floats:
+        rows = as_new_source(x, "X", None, self.n_features_in_)
+        return self._solution.linear_predictor(rows, None)
