@@ -32,6 +32,7 @@ from pyrglm.sklearn.covariance import GlassoCovariance
 from pyrglm.sklearn.cox import GlmnetCox
 from pyrglm.sklearn.elastic_net import GlmnetClassifier, GlmnetRegressor
 from pyrglm.sklearn.groups import GrpregClassifier, GrpregRegressor, SglClassifier, SglRegressor
+from pyrglm.sklearn.interactions import GlinternetClassifier, GlinternetRegressor
 from pyrglm.sklearn.sparse_pca import SpcaTransformer
 
 __all__ = [
@@ -40,6 +41,8 @@ __all__ = [
     "ClusterLassoClassifier",
     "ClusterLassoRegressor",
     "GlassoCovariance",
+    "GlinternetClassifier",
+    "GlinternetRegressor",
     "GlmnetClassifier",
     "GlmnetCox",
     "GlmnetRegressor",

@@ -1,9 +1,10 @@
 """`cluster_lasso` as estimators."""
 
+from numbers import Real
 from typing import Any
 
 from pyrglm.clustering.features import cluster_features
-from pyrglm.inputs.options import number
+from pyrglm.models.cluster.model import ONLY_FOR
 from pyrglm.models.cluster.fit import cluster_lasso, cv_cluster_lasso
 from pyrglm.selection.folds import FoldRule
 from pyrglm.sklearn.base import parameters
@@ -20,7 +21,7 @@ class ClusterLasso(Linear):
     tau: float | None = None
     cluster_lambda: float | None = None
     n_cluster_lambda: int = 20
-    alpha: float | None = None
+    alpha: float = 0.95
     ridge: float | None = None
     standardize: bool = True
     type_measure: str = "default"
@@ -32,14 +33,11 @@ class ClusterLasso(Linear):
 
     def _solve(self, x: Any, task: Task) -> Solved:
         (x, clusters), lambda_ = x, self._given_lambda()
-        options = self._options(
-            *("method", "cluster_lambda", "alpha", "ridge", "standardize", "kkt_tol", "n_jobs")
-        )
+        own = [name for name, method in ONLY_FOR.items() if method == self.method]
+        options = self._options("method", "standardize", "kkt_tol", "n_jobs", *own)
         options |= {"clusters": clusters, "lambda_": lambda_, **task._asdict()}
-        is_open = self.method == "crl+lasso" and self.cluster_lambda is None
+        is_open = self.method == "crl+lasso" and not isinstance(self.cluster_lambda, Real)
         if lambda_ is not None and not is_open:
-            if self.cluster_lambda is not None:
-                number(self.cluster_lambda, "cluster_lambda", 0)
             fit = cluster_lasso(x, **options)
             return Solved(fit, fit, 0, lambda_)
         options |= self._options("nlambda", "n_cluster_lambda", "lambda_min_ratio", "type_measure")
@@ -65,7 +63,7 @@ class ClusterLassoRegressor(ClusterLasso, Regressor):
         The first stage's penalty for "crl+lasso". By default cross-validation chooses it, also
         when `lambda_` is a number.
     method, n_cluster_lambda, alpha, ridge, standardize, type_measure
-        As in `cv_cluster_lasso`.
+        As in `cv_cluster_lasso`. What does not apply to the method is ignored.
 
     Examples
     --------

@@ -7,7 +7,7 @@ import numpy as np
 from pyrglm.arrays import Floats
 from pyrglm.inputs.frames import require_same_index
 from pyrglm.inputs.survival import Surv, as_survival, surv
-from pyrglm.models.grpreg.cox import StepFunction
+from pyrglm.models.grpreg.cox import StepFunction, relative_risk
 from pyrglm.sklearn.base import parameters
 from pyrglm.sklearn.data import read_y
 from pyrglm.sklearn.elastic_net import Glmnet
@@ -62,18 +62,24 @@ class GlmnetCox(Glmnet):
         return float(cindex(self.predict(X), outcomes, sample_weight))
 
     def survfit(self, X: Any, strata: Any = None) -> SurvivalCurves:
-        """Each row's curve, as `GlmnetFit.survfit` gives it. `strata` is that method's `newstrata`."""
-        eta, fit = self.predict(X), getattr(self.result_, "glmnet_fit", self.result_)
-        weights = np.ones(len(self._y)) if fit.settings.weights is None else fit.settings.weights
-        return survival_curves(self._y, weights, self._training_link, eta, strata)
+        """Each row's curve, as `GlmnetFit.survfit` gives it with `newx` and `newstrata`."""
+        require_same_index(X=X, strata=strata)
+        return self._curves(self.predict(X), strata)
 
     def predict_survival_function(self, X: Any) -> np.ndarray:
         """For each row, its chance of survival as a function of time."""
-        curves = self.survfit(X)
-        if curves.strata is not None:
+        eta = self.predict(X)
+        if self._y.levels is not None:
             raise ValueError("The model has strata, so call survfit(X, strata).")
-        by_row = curves.surv.reshape(len(curves.time), -1).T
-        return np.array([StepFunction(curves.time, row, 1.0) for row in by_row], dtype=object)
+        centre = self._training_link.mean(keepdims=True)
+        curve = self._curves(centre, None)
+        baseline, risks = np.append(0.0, -curve.cumhaz), relative_risk(eta - centre).tolist()
+        return np.array([StepFunction(curve.time, "survival", baseline, risk) for risk in risks])
+
+    def _curves(self, eta: Floats, strata: Any) -> SurvivalCurves:
+        given = getattr(self.result_, "glmnet_fit", self.result_).settings.weights
+        weights = np.ones(len(self._y)) if given is None else given
+        return survival_curves(self._y, weights, self._training_link, eta, strata)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -25,7 +25,7 @@ from pyrglm.warn import warn
 
 METHODS = ("crl+lasso", "crl", "cgl", "ridged-cgl", "cugl", "csgl")
 _FAMILIES = ("gaussian", "binomial", "poisson", "cox")
-_ONLY_FOR = {"alpha": "csgl", "ridge": "ridged-cgl", "cluster_lambda": "crl+lasso"}
+ONLY_FOR = {"alpha": "csgl", "ridge": "ridged-cgl", "cluster_lambda": "crl+lasso"}
 _DEFAULT_ALPHA = 0.95
 
 
@@ -38,7 +38,7 @@ class ClusterModel:
     def __init__(self, name: str, arguments: Mapping[str, Any]) -> None:
         reject_unknown(arguments["unknown"], [key for key in arguments if key != "unknown"], name)
         self.method = choice(arguments["method"], "method", METHODS)
-        for key, method in _ONLY_FOR.items():
+        for key, method in ONLY_FOR.items():
             if arguments[key] is not None and self.method != method:
                 raise ValueError(f"{key} is for method={method!r}, not {self.method!r}.")
         alpha = _DEFAULT_ALPHA if arguments["alpha"] is None else arguments["alpha"]
