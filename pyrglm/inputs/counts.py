@@ -9,7 +9,7 @@ from pyrglm.inputs.vectors import as_weights
 
 
 def as_counts(weights: Any, n: int) -> Floats | None:
-    """A row of weight 2 counts as two. Positive weights that average under 1 are scaled up to it."""
+    """A row of weight 2 counts as two. Positive weights that average under 1 are scaled to 1."""
     if weights is None:
         return None
     counts = as_weights(weights, n)

@@ -11,7 +11,8 @@ random_state : int, RandomState or None
 nlambda, lambda_min_ratio
     The number of lambdas to choose from, and the last of them over the first.
 kkt_tol, n_jobs
-    The accuracy and the most threads, as in the functions. By default they use every core.
+    As in the functions: the accuracy, here 1e-8 by default, and the most threads, by default
+    every core.
 
 Attributes
 ----------

@@ -22,7 +22,8 @@ _RULES = ("lambda.min", "lambda.1se")  # in the order of a CV result's `index`
 @dataclass_transform(kw_only_default=True, eq_default=False)
 def parameters(cls: Class) -> Class:
     """Write the `__init__` that scikit-learn wants, from the fields of a class and its bases."""
-    return dataclass(kw_only=True, eq=False, repr=False)(cls)
+    dataclass(cls, kw_only=True, eq=False, repr=False)
+    return cls
 
 
 @parameters
@@ -30,7 +31,7 @@ class Estimator(BaseEstimator):
     lambda_: float | str = "lambda.min"
     cv: Any = 5
     random_state: Any = 0
-    kkt_tol: float = 1e-6
+    kkt_tol: float = 1e-8  # scikit-learn wants weights to equal repeated rows to 1e-7
 
     def __sklearn_is_fitted__(self) -> bool:
         return "result_" in vars(self)  # by default, the name `lambda_` would pass for a result
@@ -42,7 +43,7 @@ class Estimator(BaseEstimator):
 
     def _start(self, x: Any) -> Any:
         """The X of a new fit. If that fails, the estimator is left unfitted."""
-        vars(self).pop("result_", None)
+        self.__dict__.pop("result_", None)
         self._names: Names | None
         x, self._names = read_training_x(self, x)
         return x

@@ -4,8 +4,8 @@ from numbers import Real
 from typing import Any
 
 from pyrglm.clustering.features import cluster_features
-from pyrglm.models.cluster.model import ONLY_FOR
 from pyrglm.models.cluster.fit import cluster_lasso, cv_cluster_lasso
+from pyrglm.models.cluster.model import ONLY_FOR
 from pyrglm.selection.folds import FoldRule
 from pyrglm.sklearn.base import parameters
 from pyrglm.sklearn.linear import Linear

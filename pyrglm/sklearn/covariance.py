@@ -44,7 +44,7 @@ class GlassoCovariance(Estimator, EmpiricalCovariance):
     Examples
     --------
     >>> x = np.random.default_rng(0).normal(size=(500, 3)).cumsum(axis=1)
-    >>> (GlassoCovariance(lambda_=0.7).fit(x).precision_ != 0).astype(int)
+    >>> (GlassoCovariance(lambda_=0.76).fit(x).precision_ != 0).astype(int)
     array([[1, 0, 0],
            [0, 1, 1],
            [0, 1, 1]])
@@ -89,12 +89,12 @@ class GlassoCovariance(Estimator, EmpiricalCovariance):
     def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
         """The mean normal log-likelihood of the rows of X."""
         require_same_index(X=X, sample_weight=sample_weight)
-        x = as_new_matrix(self._new_x(X), "X", None, self.n_features_in_)
+        x = as_new_matrix(self._new_x(X), "X", self._names, self.n_features_in_)
         products = moments_of(x, as_counts(sample_weight, x.shape[0])).about(self.location_)
         return -mean_loss(products, self.precision_, np.ones(len(products), bool))
 
     def mahalanobis(self, X: Any) -> Floats:
         """Each row's squared distance from `location_`, shape (m,)."""
-        x = as_new_matrix(self._new_x(X), "X", None, self.n_features_in_)
+        x = as_new_matrix(self._new_x(X), "X", self._names, self.n_features_in_)
         blocks = (rows for _, rows in centred_rows(x, self.location_))
         return np.concatenate([(rows @ self.precision_ * rows).sum(axis=1) for rows in blocks])

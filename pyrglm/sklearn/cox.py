@@ -6,6 +6,7 @@ import numpy as np
 
 from pyrglm.arrays import Floats
 from pyrglm.inputs.frames import require_same_index
+from pyrglm.inputs.matrices import as_source
 from pyrglm.inputs.survival import Surv, as_survival, surv
 from pyrglm.models.grpreg.cox import StepFunction, relative_risk
 from pyrglm.sklearn.base import parameters
@@ -48,7 +49,8 @@ class GlmnetCox(Glmnet):
         """Fit to X of shape (n, p) and n outcomes. A row of weight 2 counts as two rows."""
         x, self._y = self._start(X), _read_outcomes(y)
         self._fit_tasks(x, [Task(self._y, "cox", sample_weight)])
-        self._training_link = self._link(x)[:, 0]  # for the baseline hazard
+        # For the baseline hazard. The fit has checked the values of x.
+        self._training_link = self._solution.linear_predictor(as_source(x), None)[:, 0]
         return self
 
     def predict(self, X: Any) -> Floats:

@@ -59,18 +59,19 @@ def read_classes(y: Any, n: int) -> tuple[Any, np.ndarray]:
     """y such that pyrglm orders its classes as scikit-learn does, and those classes."""
     codes, levels = as_labels(y, "y", n)
     labels = levels.tolist()
-    if any(isinstance(label, float) and not label.is_integer() for label in labels):
+    if isinstance(labels[0], float) and not all(map(float.is_integer, map(float, labels))):
         check_classification_targets(np.array(labels))  # raises
     if labels == sorted(labels):
         return y, levels
     import pandas as pd
 
-    order = levels.argsort()  # R's order of text is not Python's
-    return pd.Categorical.from_codes(order.argsort()[codes], levels[order]), levels[order]
+    classes = np.sort(levels)  # R's order of text is not Python's
+    return pd.Categorical(levels[codes], pd.Index(classes)), classes
 
 
 def _is_table(x: Any, fewest_rows: int) -> bool:
-    if isinstance(x, np.ndarray) or issparse(x):
+    is_array = isinstance(x, np.ndarray) or bool(issparse(x))
+    if is_array:
         if x.ndim != 2 or x.dtype.kind not in "biuf":
             return False
     elif not is_frame(x):

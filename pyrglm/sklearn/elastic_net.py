@@ -3,10 +3,12 @@
 import math
 from typing import Any
 
+import numpy as np
+
+from pyrglm.arrays import Floats
 from pyrglm.models.coefficients import Coefficients
 from pyrglm.models.glmnet.cv import cv_glmnet
 from pyrglm.models.glmnet.fit import glmnet
-from pyrglm.models.glmnet.solutions import solutions_of
 from pyrglm.selection.folds import FoldRule
 from pyrglm.sklearn.base import parameters
 from pyrglm.sklearn.linear import Linear
@@ -41,8 +43,17 @@ class Glmnet(Linear):
         at = cv.index[self._rule()]
         return Solved(cv, cv.glmnet_fit, at, float(cv.lambda_[at]))
 
-    def _solutions(self, fit: Any) -> Coefficients:
-        return solutions_of(fit.a0, fit.beta)
+    def _solution_at(self, fit: Any, position: int) -> Coefficients:
+        if not isinstance(fit.beta, dict):
+            return _column(np.zeros(position + 1) if fit.a0 is None else fit.a0, fit.beta, position)
+        blocks = zip(fit.a0, fit.beta.values(), strict=True)
+        return Coefficients.joined([_column(a0, beta, position) for a0, beta in blocks])
+
+
+def _column(a0: Floats, beta: Any, k: int) -> Coefficients:
+    """Solution k of a path whose coefficients are compressed columns."""
+    stored = slice(beta.indptr[k], beta.indptr[k + 1])
+    return Coefficients(a0[k : k + 1], beta.indices[stored], beta.data[stored, None])
 
 
 @parameters

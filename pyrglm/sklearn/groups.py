@@ -10,7 +10,7 @@ from pyrglm.models.grpreg.fit import grpreg
 from pyrglm.models.sgl.fit import cv_sgl, sgl
 from pyrglm.selection.folds import FoldRule
 from pyrglm.sklearn.base import parameters
-from pyrglm.sklearn.linear import Linear
+from pyrglm.sklearn.linear import Linear, solution_at
 from pyrglm.sklearn.supervised import Classifier, Regressor, Solved, Task
 
 _GRPREG_FOLDS = FoldRule(fewest=2, labels_argument="fold")
@@ -43,8 +43,8 @@ class GroupPenalty(Linear):
         at = cv.index[self._rule()]
         return Solved(cv, cv.fit, cv.positions[at], float(cv.lambda_[at]))
 
-    def _solutions(self, fit: Any) -> Coefficients:
-        return fit.solutions
+    def _solution_at(self, fit: Any, position: int) -> Coefficients:
+        return solution_at(fit.solutions, position)
 
 
 @parameters
@@ -109,13 +109,14 @@ class Sgl(Linear):
 
     def _solve(self, x: Any, task: Task) -> Solved:
         index = np.arange(x.shape[1]) if self.index is None else self.index
-        data = x, task.y, index, "linear" if task.family == "gaussian" else "logit"
+        kind = "linear" if task.family == "gaussian" else "logit"
         options = self._options("alpha", "standardize", "kkt_tol", "n_jobs")
+        options |= {"y": task.y, "index": index, "type": kind, "weights": task.weights}
         if (lambda_ := self._given_lambda()) is not None:
-            fit = sgl(*data, lambdas=lambda_, weights=task.weights, **options)
+            fit = sgl(x, lambdas=lambda_, **options)
             return Solved(fit, fit, 0, lambda_)
         options |= {"nlam": self.nlambda, "min_frac": self.lambda_min_ratio}
-        cv = cv_sgl(*data, weights=task.weights, **options, **self._folds(_SGL_FOLDS, task.stratify))
+        cv = cv_sgl(x, **options, **self._folds(_SGL_FOLDS, task.stratify))
         at = cv.index[self._rule()]
         return Solved(cv, cv.fit, at, float(cv.lambdas[at]))
 

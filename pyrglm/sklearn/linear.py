@@ -35,21 +35,22 @@ class Linear(Model):
     def _width(self) -> int:
         return self.n_features_in_
 
-    def _solutions(self, fit: Any) -> Coefficients:
-        """Those of the whole path."""
-        return fit._solutions
+    def _solution_at(self, fit: Any, position: int) -> Coefficients:
+        return solution_at(fit._solutions, position)
 
     def _keep(self, solved: list[Solved]) -> None:
-        parts = []
-        for _, fit, position, _ in solved:
-            a0, columns, values = self._solutions(fit)
-            a0, values = a0[..., position].reshape(-1), values[..., position]
-            values = values.reshape(len(columns), len(a0))
-            if len(used := values.any(axis=1).nonzero()[0]) < len(columns):
-                columns, values = columns[used], values[used]
-            parts.append(Coefficients(a0, columns, np.ascontiguousarray(values)))
+        parts = [self._solution_at(each.fit, each.position) for each in solved]
         self._solution = parts[0] if len(parts) == 1 else Coefficients.joined(parts)
 
     def _link(self, x: Any) -> Floats:
-        rows = as_new_source(x, "X", None, self.n_features_in_)
+        rows = as_new_source(x, "X", self._names, self.n_features_in_)
         return self._solution.linear_predictor(rows, None)
+
+
+def solution_at(path: Coefficients, position: int) -> Coefficients:
+    """One solution of a path with one response, on the columns that it uses."""
+    if len(path.a0) == 1:
+        return path
+    a0, columns, values = path
+    used = values[:, position].nonzero()[0]
+    return Coefficients(a0[[position]], columns[used], values[used, position, None])

@@ -7,8 +7,8 @@ import numpy as np
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 
 from pyrglm.arrays import Floats
-from pyrglm.inputs.matrices import as_new_matrix
 from pyrglm.inputs.frames import require_same_index
+from pyrglm.inputs.matrices import as_new_matrix
 from pyrglm.models.spca.fit import spca
 from pyrglm.models.spca.path import spca_path
 from pyrglm.models.spca.tuning import held_out_curve
@@ -63,26 +63,28 @@ class SpcaTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimat
         """Fit to X of shape (n, p). A row of weight 2 counts as two rows, and y is ignored."""
         x = self._start(X)
         require_same_index(X=x, sample_weight=sample_weight)
-        matrix = as_new_matrix(x, "X", None, x.shape[1])  # `spca` would drop incomplete rows
-        options = self._options("beta", "center", "scale", "kkt_tol") | {"k": self.n_components}
+        matrix = as_new_matrix(x, "X", self._names, x.shape[1])  # `spca` would drop rows with NaN
+        options = self._options("beta", "center", "scale", "kkt_tol")
+        options["k"] = self.n_components
         if (alpha := self._given_lambda()) is not None:
             fit = spca(matrix, alpha=alpha, weights=sample_weight, **options)
         else:
-            drawing = {"nfolds": None, "foldid": None, "seed": None, "stratify": False}
+            drawing: Any = {"nfolds": None, "foldid": None, "seed": None, "stratify": False}
             drawing |= self._folds(_FOLDS)
             folds = make_folds(matrix, np.zeros(x.shape[0]), **drawing, rule=_FOLDS)
-            grid = {"nalpha": self.nlambda, "alpha_min_ratio": self.lambda_min_ratio}
+            grid: Any = {"nalpha": self.nlambda, "alpha_min_ratio": self.lambda_min_ratio}
             path = spca_path(matrix, weights=sample_weight, **options, **grid)
             fit = path.fits[held_out_curve(matrix, path, folds, options).choose()[self._rule()]]
         if self._names is not None:
             fit = replace(fit, feature_names=self._names)
         self.components_, self.n_components_ = fit.loadings.T, fit.loadings.shape[1]
+        self._projection = fit._projection()
         return self._finish(fit, fit.alpha)
 
     def transform(self, X: Any) -> Floats:
         """The scores, shape (m, k)."""
-        x = self._new_x(X)
-        return self.result_.predict(x)
+        x = as_new_matrix(self._new_x(X), "X", self._names, self.n_features_in_)
+        return self._projection.scores(x)
 
     def inverse_transform(self, X: Any) -> Floats:
         """Rows of shape (m, p), rebuilt from scores of shape (m, k)."""

@@ -9,11 +9,10 @@ from numpy.typing import ArrayLike
 
 from pyrglm.arrays import Matrix
 from pyrglm.graph.tasks import LONG_FROM
+from pyrglm.inputs.counts import as_counts
 from pyrglm.inputs.frames import column_names, require_same_index
 from pyrglm.inputs.matrices import as_matrix
 from pyrglm.inputs.options import choice, flag, number, suggests_arguments
-from pyrglm.inputs.counts import as_counts
-from pyrglm.selection.weighted_folds import weighted_folds
 from pyrglm.inputs.vectors import as_penalties
 from pyrglm.models.glasso.cv_result import CvGlassoFit
 from pyrglm.models.glasso.moments import checked_moments
@@ -24,6 +23,7 @@ from pyrglm.models.running import thread_count
 from pyrglm.selection.curves import Score, make_curve
 from pyrglm.selection.folds import Fold, FoldRule, fold_labels, make_folds
 from pyrglm.selection.r_random import RRandom
+from pyrglm.selection.weighted_folds import weighted_folds
 from pyrglm.threads import blas_threads
 
 _THREADED_FROM = 30  # variables
@@ -106,7 +106,7 @@ def cv_glasso(
         Penalty(0.0, read_zero(zero, columns, p), flag(penalize_diagonal, "penalize_diagonal")),
         flag(standardize, "standardize"),
     )
-    edge_cost = math.log(study.count()) + 4 * number(gamma, "gamma", 0) * math.log(p)
+    edge_cost = math.log(study.total()) + 4 * number(gamma, "gamma", 0) * math.log(p)
     drawn = [] if criterion == "ebic" else _read_folds(matrix, nfolds, foldid, seed, stratify)
     folds = weighted_folds(drawn, counts) if drawn else []
     rhos = study.grid(nrho, rho_min_ratio) if rholist is None else as_penalties(rholist, "rholist")
@@ -123,12 +123,12 @@ def cv_glasso(
     kkt = np.max([path.kkt for path in (whole, *held_out)], axis=0)
     study.model.warn_if_short(kkt.max(), rhos[kkt.argmax()])
 
-    ebic = 2 * study.count() * whole.losses + edge_cost * whole.edges
+    ebic = 2 * study.total() * whole.losses + edge_cost * whole.edges
     cvm = cvsd = labels = None
     best = within = int(ebic.argmin())
     if folds:
         scores = [
-            Score(study.count(fold.test), len(fold.test), path.losses, None)
+            Score(study.total(fold.test), len(fold.test), path.losses, None)
             for fold, path in zip(folds, held_out, strict=True)
         ]
         curve = make_curve(scores, False)
@@ -138,7 +138,9 @@ def cv_glasso(
     fits = {k: study.fit(rhos[k], crew) for k in {best, within}}
     index = len(rhos) - 1 - best, len(rhos) - 1 - within
     curves = rhos[::-1], cvm, cvsd, ebic[::-1], whole.edges[::-1]
-    return CvGlassoFit(fits[best], fits[within], criterion, index, *curves, labels, counts, study.whole.mean)
+    return CvGlassoFit(
+        fits[best], fits[within], criterion, index, *curves, labels, counts, study.whole.mean
+    )
 
 
 def _read_folds(x: Matrix, nfolds: Any, foldid: Any, seed: Any, stratify: Any) -> list[Fold]:

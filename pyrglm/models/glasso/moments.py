@@ -29,7 +29,7 @@ def moments_of(x: Matrix, weights: Floats | None = None) -> Moments:
         x, weights = x[np.flatnonzero(weights)], weights[weights > 0]
     n = x.shape[0]
     counts = np.ones(n) if weights is None else weights
-    total = counts.sum()
+    total = n if weights is None else counts.sum()
     if isinstance(x, np.ndarray):
         centred = x - x[0]
         centred -= (shift := counts @ centred / total)
@@ -49,15 +49,19 @@ def moments_of(x: Matrix, weights: Floats | None = None) -> Moments:
     return Moments(mean, 0.5 * (covariance + covariance.T))
 
 
-def checked_moments(x: Matrix, weights: Floats | None, names: Names | None, threads: int) -> Moments:
+def checked_moments(
+    x: Matrix, weights: Floats | None, names: Names | None, threads: int
+) -> Moments:
     """Raises if x has no covariance to estimate."""
-    require_finite_matrix(x, "x", names)
+    if weights is not None:  # a bad value on a row of weight 0 would leave no trace
+        require_finite_matrix(x, "x", names)
     with blas_threads(threads), np.errstate(over="ignore", invalid="ignore"):
         moments = moments_of(x, weights)
-    if not np.isfinite(moments.covariance).all():
+    if not 0 < moments.covariance.trace() < np.inf:
+        require_finite_matrix(x, "x", names)
+        if not moments.covariance.trace():
+            raise ValueError("No column of x varies, so there is no covariance to estimate.")
         raise ValueError("x has values so large that their squares overflow; rescale it.")
-    if not moments.covariance.diagonal().any():
-        raise ValueError("No column of x varies, so there is no covariance to estimate.")
     return moments
 
 

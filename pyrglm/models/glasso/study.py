@@ -33,14 +33,14 @@ class Study(NamedTuple):
     penalty: Penalty  # but for its rho
     standardize: bool
 
-    def count(self, rows: Ints | None = None) -> float:
+    def total(self, rows: Ints | None = None) -> float:
         """The weight of these rows, or of all."""
         if self.weights is None:
             return self.x.shape[0] if rows is None else len(rows)
         return float((self.weights if rows is None else self.weights[rows]).sum())
 
     def grid(self, nrho: Any, ratio: Any) -> Floats:
-        s, n, p = self.whole.covariance, self.count(), self.x.shape[1]
+        s, n, p = self.whole.covariance, self.total(), self.x.shape[1]
         ratio = (0.01 if n > p else 0.05) if ratio is None else number(ratio, "rho_min_ratio", 0, 1)
         if not ratio:
             raise ValueError("rho_min_ratio must be above 0.")
@@ -73,7 +73,7 @@ class Study(NamedTuple):
     def fit(self, rho: float, crew: Crew) -> GlassoFit:
         penalty = self._penalty_at(float(rho), s := self.whole.covariance)
         solution = self.model.solve(s, penalty, crew)
-        return self.model.fit(s, penalty, solution, self.count(), crew)
+        return self.model.fit(s, penalty, solution, self.total(), crew)
 
     def _moments(self, rows: Ints) -> Moments:
         x = take_rows(self.x, rows) if isinstance(self.x, np.ndarray) else self.x[rows]

@@ -2,11 +2,11 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from pyrglm.arrays import Floats, Ints
+from pyrglm.arrays import Floats, Ints, Matrix
 from pyrglm.inputs.columns import names_or_default
 from pyrglm.inputs.frames import Names
 from pyrglm.inputs.matrices import as_new_matrix
@@ -37,6 +37,24 @@ def adjusted_variances(loadings: Floats, covariance: Floats) -> Floats:
             added[j] = pivot / squared_length
             left -= left[j, :, None] * (left[j] / pivot)
     return added
+
+
+class Projection(NamedTuple):
+    """Scores are (x - center) @ weights."""
+
+    center: Shift
+    weights: Floats
+    few: Ints | None  # the columns in use, if it pays to take just those
+
+    def scores(self, x: Matrix) -> Floats:
+        center, weights, few = self
+        if center is False:
+            return x @ weights
+        if not isinstance(x, np.ndarray):
+            return x @ weights - center @ weights
+        if few is not None:
+            return (x[:, few] - center[few]) @ weights[few]
+        return (x - center) @ weights
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -75,15 +93,12 @@ class Components(FittedModel, ABC):
             A frame's columns are matched by name. A vector is one row.
         """
         x = as_new_matrix(newx, "newx", self.feature_names, len(self.loadings))
+        return self._projection().scores(x)
+
+    def _projection(self) -> Projection:
         weights = self.loadings if self.scale is False else self.loadings / self.scale[:, None]
-        if self.center is False:
-            return x @ weights
-        if not isinstance(x, np.ndarray):
-            return x @ weights - self.center @ weights
         used = np.flatnonzero(weights.any(axis=1))
-        if 4 * len(used) < len(weights):
-            return (x[:, used] - self.center[used]) @ weights[used]
-        return (x - self.center) @ weights
+        return Projection(self.center, weights, used if 4 * len(used) < len(weights) else None)
 
     @suggests_arguments
     def plot(

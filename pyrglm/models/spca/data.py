@@ -108,11 +108,19 @@ def read_rows(x: Any, center: bool, scale: bool, drop_missing: bool, weights: An
 
 
 def reread_rows(
-    x: Any, names: Names | None, p: int, center: Shift, scale: Shift, drop_missing: bool, weights: Any = None
+    x: Any,
+    names: Names | None,
+    p: int,
+    center: Shift,
+    scale: Shift,
+    drop_missing: bool,
+    weights: Any = None,
 ) -> Rows:
     """The data of a fit once more, with its columns in any order."""
     matrix = as_new_matrix(x, "x", names, p, finite=False)
-    return _checked_rows(matrix, names, center is not False, scale is not False, drop_missing, weights)
+    return _checked_rows(
+        matrix, names, center is not False, scale is not False, drop_missing, weights
+    )
 
 
 def _checked_rows(

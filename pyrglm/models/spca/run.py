@@ -38,7 +38,9 @@ def read_request(
     is_penalised: bool,
     weights: Any = None,
 ) -> Request:
-    rows = read_rows(x, flag(center, "center"), flag(scale, "scale"), drop_missing=True, weights=weights)
+    rows = read_rows(
+        x, flag(center, "center"), flag(scale, "scale"), drop_missing=True, weights=weights
+    )
     count = read_k(k, min(rows.n, rows.p))
     if k is None and count > _MANY_COMPONENTS and is_penalised and stopping.solver == "exact":
         warn(
