@@ -27,6 +27,14 @@ n_features_in_, feature_names_in_, classes_
     As in scikit-learn.
 """
 
+try:
+    from sklearn.utils.validation import validate_data  # noqa: F401
+except ImportError as error:
+    raise ImportError(
+        "The estimators need scikit-learn 1.6 or later, which is pyrglm's extra 'sklearn': run "
+        '`pip install -U scikit-learn`, or `pip install ".[sklearn]"` in the pyrglm source folder.'
+    ) from error
+
 from pyrglm.sklearn.additive import AdditiveClassifier, AdditiveRegressor
 from pyrglm.sklearn.clusters import ClusterLassoClassifier, ClusterLassoRegressor
 from pyrglm.sklearn.covariance import GlassoCovariance
