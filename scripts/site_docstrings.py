@@ -18,6 +18,15 @@ class AsMarkdown(griffe.Extension):
         if obj.docstring:
             obj.docstring.value = markdown(obj.docstring.value)
 
+    def on_class_instance(self, *, cls, **_):
+        """The estimators are dataclasses under another name, which hides their constructors."""
+        for decorator in cls.decorators:
+            if str(decorator.value) == "parameters":
+                by_keyword = griffe.ExprKeyword("kw_only", "True")
+                decorator.value = griffe.ExprCall(
+                    griffe.ExprName("dataclasses.dataclass"), [by_keyword]
+                )
+
 
 def markdown(docstring):
     opening, *sections = HEADING.split(docstring.replace("::\n", ":\n"))
