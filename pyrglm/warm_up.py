@@ -27,7 +27,7 @@ class _Data(NamedTuple):
 
     @property
     def dense(self) -> Floats:
-        return self.x.toarray() if sparse.issparse(self.x) else self.x
+        return self.x if isinstance(self.x, np.ndarray) else self.x.toarray()
 
     @property
     def groups(self) -> np.ndarray:
@@ -109,10 +109,10 @@ def _sgl(data: _Data) -> None:
 def _glinternet(data: _Data) -> None:
     x = data.dense[:, :30]
     mixed = np.column_stack([x, x[:, :2] > 0]), [1] * x.shape[1] + [2, 2]
+    options: dict[str, Any] = {"n_lambda": 8, "lambda_min_ratio": 0.1, "n_folds": 3, "seed": 1}
     for family in ("gaussian", "binomial"):
         for columns, levels in ((x, 1), mixed):
-            options = {"family": family, "n_lambda": 8, "lambda_min_ratio": 0.1, "n_folds": 3}
-            pyrglm.cv_glinternet(columns, data.y(family), levels, seed=1, **options)
+            pyrglm.cv_glinternet(columns, data.y(family), levels, family=family, **options)
 
 
 def _cluster_lassos(data: _Data) -> None:

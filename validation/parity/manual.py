@@ -5,10 +5,13 @@ is named after its R package, and runs where R has that.
 """
 
 import doctest
+import io
 import re
 from collections.abc import Iterator
+from contextlib import chdir, redirect_stdout
 from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 
@@ -37,18 +40,25 @@ def cases() -> Iterator[Case]:
     pages = {path.name: path.read_text(encoding="utf-8") for path in sorted(_DOCS.glob("*.md"))}
     for name, text in pages.items():
         if blocks := re.findall(r"```python\n(.*?)```", text, re.DOTALL):
-            yield Case(f"manual: {name}", partial(_run, blocks))
+            yield Case(f"manual: {name}", partial(_run, "\n".join(blocks)))
+    if reference_r.is_installed("elasticnet"):
+        script = _DOCS.parent / "examples" / "sparse_pca_r_data.py"
+        yield Case(f"manual: {script.name}", partial(_run, script.read_text(encoding="utf-8")))
     (_, r_data, python_data), *sections = _PAIR.findall(pages["from-r.md"])
     for package, r, python in sections:
         if reference_r.is_installed(package):
             yield Case(f"from R: {package}", partial(_compare, r_data + r, python_data + python))
 
 
-def _run(blocks: list[str]) -> Iterator[Gap]:
-    """An error in the code, or one of its own assertions, fails the case."""
-    names = {"pyrglm": pyrglm}
-    exec("\n".join(blocks), names)
-    yield same("the code made something", len(names) > 2, True)
+def _run(code: str) -> Iterator[Gap]:
+    """The code, with its own assertions, raises nothing."""
+    raised = ""
+    with TemporaryDirectory() as folder, chdir(folder), redirect_stdout(io.StringIO()):
+        try:
+            exec(code, {"pyrglm": pyrglm})
+        except Exception as error:
+            raised = repr(error)
+    yield same("what it raises", raised, "")
 
 
 def _compare(r: str, python: str) -> Iterator[Gap]:
