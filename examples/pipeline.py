@@ -25,3 +25,8 @@ names = ["elastic net", "lasso", "group lasso", "lasso on sparse components"]
 for name, score in zip(names, search.cv_results_["mean_test_score"], strict=True):
     print(f"{name:>26}: log loss {-score:.3f}")
 print(f"\nThe best one's test accuracy: {search.best_estimator_.score(test_x, test_y):.3f}")
+
+# An estimator keeps the function's result, with its plots.
+lasso = GlmnetClassifier(**grid).fit(train_x, train_y)
+lasso.result_.plot().figure.savefig("pipeline.png")
+print("Wrote pipeline.png")

@@ -69,6 +69,17 @@ def read_classes(y: Any, n: int) -> tuple[Any, np.ndarray]:
     return pd.Categorical(levels[codes], pd.Index(classes)), classes
 
 
+def against_rest(y: Any, classes: np.ndarray) -> list[Any]:
+    """For each class, a y of two classes, under whose names errors and results know it."""
+    import pandas as pd
+
+    labels = np.asarray(y)
+    return [
+        pd.Categorical.from_codes(1 * (labels == label), pd.Index([f"not {label}", label]))
+        for label in classes.tolist()
+    ]
+
+
 def _is_table(x: Any, fewest_rows: int) -> bool:
     is_array = isinstance(x, np.ndarray) or bool(issparse(x))
     if is_array:

@@ -13,7 +13,7 @@ from pyrglm.inputs.options import choice
 from pyrglm.models.family_rules import read_family, rules_for
 from pyrglm.selection.measures import logistic, softmax
 from pyrglm.sklearn.base import Estimator, parameters
-from pyrglm.sklearn.data import read_classes, read_y
+from pyrglm.sklearn.data import against_rest, read_classes, read_y
 
 
 class Task(NamedTuple):
@@ -111,8 +111,9 @@ class Classifier(ClassifierMixin, Model):
         elif self._takes_several_responses:
             tasks = [Task(y, "multinomial", sample_weight)]
         else:
-            labels = np.asarray(y)
-            tasks = [Task(labels == label, "binomial", sample_weight) for label in self.classes_]
+            tasks = [
+                Task(each, "binomial", sample_weight) for each in against_rest(y, self.classes_)
+            ]
         return self._fit_tasks(x, tasks)
 
     def decision_function(self, X: Any) -> Floats:

@@ -139,6 +139,8 @@ def test_each_class_is_fitted_against_the_rest(model):
     chances = np.column_stack([each.predict_proba(X)[:, 1] for each in apart])
     assert_allclose(fitted.predict_proba(X), chances / chances.sum(axis=1, keepdims=True))
     assert fitted.best_lambda_.tolist() == [each.best_lambda_ for each in apart]
+    with pytest.raises(ValueError, match="has class 'rare'"):
+        fitted.fit(X, ["rare", *THREE[1:]])
 
 
 def test_additive_coefficients_go_by_variable():
