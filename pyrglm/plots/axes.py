@@ -1,7 +1,7 @@
 """What the plots share: the axes, their titles, and the model sizes along the top."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 import matplotlib.pyplot as plt
@@ -78,3 +78,11 @@ def add_model_sizes(ax: Axes, positions: Floats, sizes: Ints) -> None:
     top = ax.secondary_xaxis("top")
     top.set_xticks(ticks, [str(size) for size in sizes[nearest]])
     top.set_xlabel("Non-zero coefficients")
+
+
+def add_legend(ax: Axes, lines: Iterable[Line2D], names: Iterable[str], **options: Any) -> None:
+    """With the names as typed. Given to `legend`, one that starts with _ would be dropped."""
+    lines = list(lines)
+    legend = ax.legend(lines, [""] * len(lines), **options)
+    for text, name in zip(legend.get_texts(), names, strict=True):
+        text.set(text=name, parse_math=False)

@@ -10,7 +10,7 @@ from matplotlib.cbook import normalize_kwargs
 from matplotlib.lines import Line2D
 
 from pyrglm.arrays import Floats, Ints
-from pyrglm.plots.axes import Axis, Titles, start_plot
+from pyrglm.plots.axes import Axis, Titles, add_legend, start_plot
 from pyrglm.plots.path import plot_path
 
 _CYCLE = 10  # colours that Matplotlib has of its own
@@ -60,7 +60,8 @@ def plot_grouped_path(
         text.set_horizontalalignment("left")
     if legend_loc is not None and groups:
         lines = dict(zip(curves.groups, ax.lines[before:], strict=True))
-        _legend(ax, lines, _R_PLACES.get(legend_loc, legend_loc))
+        place = _R_PLACES.get(legend_loc, legend_loc)
+        add_legend(ax, lines.values(), lines, loc=place, fontsize="small")
     return ax
 
 
@@ -102,7 +103,7 @@ def plot_component(
         across, up, own = points
         ax.plot(across, up, **_RESIDUALS | normalize_kwargs(dict(own), Line2D))
     if 1 < len(lines) <= _CYCLE:
-        _legend(ax, dict(zip(names, lines, strict=True)), "best")
+        add_legend(ax, lines, names, loc="best", fontsize="small")
     return ax
 
 
@@ -110,9 +111,3 @@ def _palette(count: int) -> list[Any]:
     if count <= _CYCLE:
         return list(colormaps["tab10"](np.arange(count)))
     return list(colormaps["turbo"](np.linspace(0.05, 0.95, count)))
-
-
-def _legend(ax: Axes, lines: Mapping[str, Line2D], place: Any) -> None:
-    legend = ax.legend(list(lines.values()), [""] * len(lines), loc=place, fontsize="small")
-    for text, name in zip(legend.get_texts(), lines, strict=True):
-        text.set(text=name, parse_math=False)  # a legend drops labels that start with _

@@ -15,7 +15,7 @@ from scipy.spatial.distance import cdist
 
 from pyrglm.arrays import Floats, Ints
 from pyrglm.inputs.labels import Labels
-from pyrglm.plots.axes import Axis, Titles, lambda_axis, start_plot
+from pyrglm.plots.axes import Axis, Titles, add_legend, lambda_axis, start_plot
 
 _SIGNS = {"positive": "#2166ac", "negative": "#b2182b"}
 _WIDEST = 4.0  # points
@@ -69,9 +69,7 @@ def plot_network(
     for code, level in enumerate([] if groups is None else groups.levels.tolist()):
         handles.append(Line2D([], [], color=palette(code), marker="o", linestyle="none"))
         texts.append(str(level))
-    key = ax.legend(handles, texts, loc="upper left", bbox_to_anchor=(1, 1), fontsize="small")
-    for text in key.get_texts():
-        text.set_parse_math(False)
+    add_legend(ax, handles, texts, loc="upper left", bbox_to_anchor=(1, 1), fontsize="small")
     ax.margins(0.04 if names is None else _room_for(names, ax) if layout == "circle" else 0.12)
     ax.set(xticks=[], yticks=[], frame_on=False)
     ax.set_aspect("equal", "datalim")

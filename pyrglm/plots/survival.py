@@ -9,7 +9,7 @@ from matplotlib.cbook import normalize_kwargs
 from matplotlib.lines import Line2D
 
 from pyrglm.inputs.options import flag
-from pyrglm.plots.axes import Titles, start_plot
+from pyrglm.plots.axes import Titles, add_legend, start_plot
 from pyrglm.survival.curves import Curve
 
 _LEGEND_ENTRIES = 10  # beyond this the colours repeat
@@ -37,7 +37,5 @@ def plot_survival(
     ax.update_datalim([(0.0, 0.0)], updatex=False)
     ax.autoscale_view()
     if 1 < len(lines) <= _LEGEND_ENTRIES:
-        legend = ax.legend(lines, [""] * len(lines), frameon=False)
-        for text, curve in zip(legend.get_texts(), curves, strict=True):
-            text.set(text=curve.label, parse_math=False)  # a legend drops labels that start with _
+        add_legend(ax, lines, [curve.label for curve in curves], frameon=False)
     return ax

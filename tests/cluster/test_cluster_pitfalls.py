@@ -9,7 +9,7 @@ import pandas as pd
 import polars as pl
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from scipy.sparse import csc_array, random_array
+from scipy.sparse import csc_array
 
 import pyrglm
 from tests.cluster.cluster_problems import LABELS, correlated, every_method, model, small
@@ -91,7 +91,8 @@ def test_separable_classes_give_finite_fits(method):
 @every_method
 def test_sparse_x_stays_sparse(method):
     rng = np.random.default_rng(0)
-    x, y = random_array((40_000, 900), density=5e-4, rng=rng).tocsc(), rng.normal(size=40_000)
+    places = rng.integers(40_000, size=18_000), rng.integers(900, size=18_000)
+    x, y = csc_array((rng.random(18_000), places), (40_000, 900)), rng.normal(size=40_000)
     fit = model(method, clusters=np.arange(900) // 3, lambda_min_ratio=0.8, nlambda=2)
     assert peak_bytes(lambda: fit(x, y))[0] < 40_000 * 900 * 8 / 4
 

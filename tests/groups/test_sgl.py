@@ -150,4 +150,4 @@ def test_with_nothing_penalised_the_fit_is_least_squares(family):
     x, y = small("linear")
     fit = pyrglm.stand_gl(y, x, INDEX, family, is_pen=[0, 0, 0])
     assert fit.lam_path.tolist() == [0]
-    assert_allclose(fit.coef(), np.linalg.lstsq(x, y)[0], atol=1e-8)
+    assert_allclose(fit.coef(), np.linalg.lstsq(x, y, None)[0], atol=1e-8)

@@ -26,7 +26,7 @@ PATH = {"nlambda": 6, "lambda_min_ratio": 0.05}
 
 def least_squares(x, y, columns):
     beta = np.zeros(x.shape[1] + 1)
-    beta[np.r_[0, columns + 1]] = np.linalg.lstsq(np.c_[np.ones(len(x)), x[:, columns]], y)[0]
+    beta[np.r_[0, columns + 1]] = np.linalg.lstsq(np.c_[np.ones(len(x)), x[:, columns]], y, None)[0]
     return beta
 
 
