@@ -11,7 +11,7 @@ from scipy.sparse import issparse
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, column_or_1d, validate_data
 
-from pyrglm.inputs.frames import Names, column_names, is_frame, is_labelled
+from pyrglm.inputs.frames import Names, column_names, is_frame, is_labelled, is_polars
 from pyrglm.inputs.labels import as_labels
 
 
@@ -38,7 +38,7 @@ def read_new_x(estimator: Any, x: Any, names: Names | None) -> Any:
     else:
         is_same = "feature_names_in_" not in vars(estimator)
     if not is_same or x.shape[1] != estimator.n_features_in_:
-        validate_data(estimator, x, reset=False, skip_check_array=True)
+        validate_data(estimator, _recognisable(x), reset=False, skip_check_array=True)
     return x
 
 
@@ -78,6 +78,15 @@ def against_rest(y: Any, classes: np.ndarray) -> list[Any]:
         pd.Categorical.from_codes(1 * (labels == label), pd.Index([f"not {label}", label]))
         for label in classes.tolist()
     ]
+
+
+def _recognisable(x: Any) -> Any:
+    """Something with the columns of x. scikit-learn 1.6 sees no names in a Polars 2 frame."""
+    if not is_polars(x):
+        return x
+    import pandas as pd
+
+    return pd.DataFrame(np.zeros((1, x.width)), columns=x.columns)
 
 
 def _is_table(x: Any, fewest_rows: int) -> bool:

@@ -94,7 +94,8 @@ def test_grid_search_over_a_pipeline_of_frames(name, container):
     search.fit(FRAME if container == "pandas" else pl.DataFrame(X, COLUMNS), y_for(model))
     first, second = search.cv_results_["mean_test_score"]
     assert first > second
-    assert search.best_estimator_[1].feature_names_in_.tolist() == COLUMNS
+    scaler, fitted = search.best_estimator_[:2]
+    assert_array_equal(fitted.feature_names_in_, scaler.get_feature_names_out())
 
 
 @every

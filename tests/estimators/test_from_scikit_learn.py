@@ -84,7 +84,7 @@ def test_graphical_lasso():
 def test_sparse_pca(noise, accuracy):
     """The objectives differ, and give one component only if X has rank 1."""
     x = np.outer(examples.Y, [2, -1.5, 1, 0.6, 0.1, 0]) + noise * examples.X
-    theirs = decomposition.SparsePCA(1, alpha=8, method="cd", tol=1e-14, random_state=0).fit(x)
+    theirs = decomposition.SparsePCA(1, alpha=8, tol=1e-14, random_state=0).fit(x)
     d = np.linalg.norm(x - x.mean(axis=0), 2)
     ours = SpcaTransformer(n_components=1, lambda_=8 / d, beta=1e6, kkt_tol=1e-10).fit(x)
     found, expected = ours.components_[0], theirs.components_[0]
