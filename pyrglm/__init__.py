@@ -121,6 +121,6 @@ __all__ = [
 
 
 def __getattr__(name: str) -> ModuleType:
-    if name == "reference":  # it needs an extra, so it is imported on first use
-        return import_module("pyrglm.reference")
+    if name in ("reference", "sklearn"):  # each needs an extra, so it is imported on first use
+        return import_module(f"pyrglm.{name}")
     raise AttributeError(f"module 'pyrglm' has no attribute {name!r}")

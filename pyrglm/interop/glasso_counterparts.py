@@ -33,7 +33,7 @@ def glassopath(path: GlassoPath, s: Any, y: Any, **given: Any) -> Counterpart:
 
 
 def cv_glasso(cv: CvGlassoFit, x: Any, y: Any, **given: Any) -> Counterpart:
-    s = moments_of(as_new_matrix(x, "x", cv.fit.feature_names, len(cv.wi))).covariance
+    s = moments_of(as_new_matrix(x, "x", cv.fit.feature_names, len(cv.wi)), cv.weights).covariance
     full = _counterpart([cv.fit], s, y, given)
     return full._replace(notes=[*full.notes, "R cannot choose rho, so only `fit` is compared."])
 

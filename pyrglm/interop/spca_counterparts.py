@@ -29,6 +29,10 @@ def spca(fit: SpcaFit, x: Any, y: Any, **given: Any) -> Counterpart:
     dense, matrix = rows.dense(), as_dense_numbers(rows.x, "x")
     options: dict[str, Any] = {"k": fit.loadings.shape[1], "alpha": fit.alpha, "beta": fit.beta}
     options |= {"center": fit.center is not False, "scale": fit.scale is not False}
+    if fit.weights is not None:
+        matrix = dense
+        options |= {"center": False, "scale": False}
+        notes.append("R's spca takes no weights, so its rows were multiplied by their roots.")
     if fit.sketch_basis is not None:
         dense = matrix = fit.sketch_basis.T @ dense
         options |= {"center": False, "scale": False}

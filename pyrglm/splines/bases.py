@@ -78,16 +78,25 @@ class TruncatedPowerBasis(Basis):
 
 
 def quantile_knots(
-    ordered: Floats, count: int, natural: bool, boundary: tuple[float, float] | None = None
+    ordered: Floats,
+    count: int,
+    natural: bool,
+    boundary: tuple[float, float] | None = None,
+    counts: Floats | None = None,
 ) -> Floats:
     """Knots at equally spaced quantiles of sorted values, moved off the boundary as in R.
 
     If they all lie on one boundary R leaves them there, and then has no natural spline. So for a
-    natural spline those move too. The boundary is at the extremes by default.
+    natural spline those move too. The boundary is at the extremes by default. With `counts`, each
+    value stands for so many.
     """
-    below, part = np.divmod((len(ordered) - 1) * np.arange(1, count + 1), count + 1)
-    knots = ordered[below]
-    knots += part / (count + 1) * (ordered[below + (part > 0)] - knots)
+    total = len(ordered) if counts is None else counts.sum()
+    below, part = np.divmod((total - 1) * np.arange(1, count + 1), count + 1)
+    sides = np.array([below, below + (part > 0)])
+    if counts is not None:
+        sides = counts.cumsum()[:-1].searchsorted(sides + 0.5)
+    knots, above = ordered[sides]
+    knots += part / (count + 1) * (above - knots)
     low, high = boundary or (ordered[0], ordered[-1])
     for edge, opposite, inward in ((low, high, knots), (high, low, knots[::-1])):
         stuck = np.count_nonzero(inward == edge)

@@ -1,6 +1,7 @@
 """Every column of x as a group of spline columns, for sparse additive models."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,7 +9,8 @@ import numpy as np
 
 from pyrglm.arrays import Floats, Matrix
 from pyrglm.inputs.columns import as_positions, names_or_default
-from pyrglm.inputs.frames import Names, column_names, is_pandas, list_some
+from pyrglm.inputs.counts import as_counts
+from pyrglm.inputs.frames import Names, column_names, is_pandas, list_some, require_same_index
 from pyrglm.inputs.matrices import as_matrix, as_new_matrix
 from pyrglm.inputs.options import choice, suggests_arguments, whole_number
 from pyrglm.inputs.values import require_finite_matrix
@@ -107,7 +109,9 @@ class SplineExpansion(FrozenArrays):
 
 
 @suggests_arguments
-def expand_spline(x: Any, df: int = 3, degree: int = 3, type: str = "ns") -> SplineExpansion:
+def expand_spline(
+    x: Any, df: int = 3, degree: int = 3, type: str = "ns", *, weights: Any = None
+) -> SplineExpansion:
     """Expand each column of x in a spline basis with no intercept, as one group of columns.
 
     The interior knots are at equally spaced quantiles, and the boundary knots at the extremes.
@@ -124,6 +128,8 @@ def expand_spline(x: Any, df: int = 3, degree: int = 3, type: str = "ns") -> Spl
     type : "ns", "bs" or "tp"
         R's natural splines, R's B-splines, or truncated powers of the variable scaled to [0, 1].
         With an intercept, the last two span the same functions.
+    weights : (n,) array, optional
+        For the knots, a row of weight 2 counts as two rows, and one of weight 0 as none.
 
     Examples
     --------
@@ -145,14 +151,28 @@ def expand_spline(x: Any, df: int = 3, degree: int = 3, type: str = "ns") -> Spl
     columns = column_names(x)
     raw = np.array(_dense(as_matrix(x)), order="F")
     require_finite_matrix(raw, "x", columns)
+    require_same_index(x=x, weights=weights)
     bases = tuple(
         _BASES[type](
-            quantile_knots(column, count, natural), tuple(column[[0, -1]].tolist()), degree
+            quantile_knots(column, count, natural, counts=counts),
+            tuple(column[[0, -1]].tolist()),
+            degree,
         )
-        for column in np.sort(raw.T)
+        for column, counts in _sorted_columns(raw, as_counts(weights, len(raw)))
     )
     variables, index = _group_labels(columns, len(bases)), x.index if is_pandas(x) else None
     return SplineExpansion(_expand(bases, raw), raw, variables, type, bases, columns, index)
+
+
+def _sorted_columns(raw: Floats, counts: Floats | None) -> Iterator[tuple[Floats, Floats | None]]:
+    """Each column on the rows that count, with their counts in its order."""
+    if counts is None:
+        yield from ((column, None) for column in np.sort(raw.T))
+        return
+    rows = np.flatnonzero(counts)
+    for column in raw.T:
+        order = rows[column[rows].argsort()]
+        yield column[order], counts[order]
 
 
 def _group_labels(columns: Names | None, p: int) -> tuple[str, ...]:

@@ -14,6 +14,7 @@ from validation.benchmark import (
     tables,
 )
 from validation.benchmark.clustering import clustering_table
+from validation.benchmark.estimators import estimator_table
 from validation.benchmark.large_data import large_data_tables
 from validation.benchmark.memory import memory_use
 from validation.benchmark.race import PEER_PYTHONS, ROOT, Race, race
@@ -90,6 +91,7 @@ RACES = {
 }
 MEASUREMENTS: dict[str, Callable[[], str]] = {
     "clustering": clustering_table,
+    "estimators": estimator_table,
     "sparse-pca": spca_tables,
     "large-data": large_data_tables,
     "threads": threads_table,
