@@ -8,6 +8,7 @@ from pyrglm.clustering.features import cluster_features
 from pyrglm.clustering.result import FeatureClusters
 from pyrglm.formulas.matrix import model_matrix
 from pyrglm.formulas.terms import Terms
+from pyrglm.inputs.r_names import hint
 from pyrglm.inputs.survival import Surv, surv
 from pyrglm.interop.reading import r_data, read_r
 from pyrglm.models.cluster.cv_result import CvClusterLassoFit
@@ -123,4 +124,4 @@ __all__ = [
 def __getattr__(name: str) -> ModuleType:
     if name in ("reference", "sklearn"):  # each needs an extra, so it is imported on first use
         return import_module(f"pyrglm.{name}")
-    raise AttributeError(f"module 'pyrglm' has no attribute {name!r}")
+    raise AttributeError(f"module 'pyrglm' has no attribute {name!r}.{hint(name, __all__)}")

@@ -54,7 +54,7 @@ def test_the_first_fit_says_that_it_compiles_and_the_next_process_compiles_nothi
 def test_an_edit_to_a_called_function_is_never_served_stale(install):
     assert run(LOSS, install)[0] == ["2.0"]
     file = install / "pyrglm/families/squared_error.py"
-    file.write_text(file.read_text().replace("0.5 * error", "1.25 * error"))
+    file.write_bytes(file.read_bytes().replace(b"0.5 * error", b"1.25 * error"))
     assert run(LOSS, install)[0] == ["5.0"]
 
 

@@ -1,9 +1,8 @@
 """Memory, threads, processes and interruption."""
 
 import multiprocessing
-import os
 import signal
-import threading
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -56,6 +55,7 @@ def cross_validate():
     return pyrglm.cv_glmnet(*problem("gaussian", 400, 100), seed=1, n_jobs=2).cvm
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="Windows has no fork; on macOS it is unsafe")
 @pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
 def test_a_forked_worker_fits_after_its_parent_has():
     expected = cross_validate()
@@ -78,7 +78,7 @@ def test_ctrl_c_ends_a_long_fit_part_way(monkeypatch):
 
     def advance(self, count):
         done.append(count)
-        os.kill(os.getpid(), signal.SIGINT)
+        signal.raise_signal(signal.SIGINT)
 
     with monkeypatch.context() as patch:
         patch.setattr("pyrglm.progress.Progress.advance", advance)
@@ -95,7 +95,7 @@ def test_ctrl_c_reaches_a_single_long_lambda(monkeypatch):
 
     def long_walk(loss, form, penalty, iterate, *rest):
         time.sleep(0.2)  # until the caller is waiting
-        signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+        signal.raise_signal(signal.SIGINT)
         for _ in range(3000):
             if iterate.cancelled[0]:
                 cancelled.append(walk(loss, form, penalty, iterate, *rest))

@@ -20,7 +20,11 @@ def expand(right: Node, response: Node | None, others: Iterable[str]) -> Expansi
     try:
         from formulaic.parser import DefaultFormulaParser
     except ImportError as error:
-        raise ImportError("Formulas need formulaic: pip install 'pyrglm[formula]'.") from error
+        raise ModuleNotFoundError(
+            "Formulas need the package formulaic, which is pyrglm's extra 'formula': run "
+            '`pip install formulaic`, or `pip install ".[formula]"` in the pyrglm source folder.',
+            name="formulaic",
+        ) from error
 
     writer = _Skeleton(response, others)
     skeleton = writer.write(right, True)

@@ -15,6 +15,7 @@ from pyrglm.formulas.conventions import Convention
 from pyrglm.formulas.evaluation import Scope
 from pyrglm.formulas.terms import Formula, Terms
 from pyrglm.inputs.frames import is_labelled
+from pyrglm.inputs.options import reject_unknown
 from pyrglm.models.frozen import FittedModel, FrozenDict
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -42,7 +43,12 @@ def takes_formula(*conventions: Convention) -> Callable[[Function], Function]:
             formula = args[0] if args else keywords.get("formula", keywords.get(first))
             if not isinstance(formula, str):
                 if "data" in keywords or "formula" in keywords:
-                    raise TypeError("data needs a formula as text, such as 'y ~ a + b', before it.")
+                    raise TypeError(
+                        "data needs a formula as text, such as 'y ~ a + b', before it. "
+                        f"Without one, pass {first} and {second} separately."
+                    )
+                if "X" in keywords:  # Python would only say that x is missing
+                    reject_unknown(["X"], ["x"], function.__name__)
                 return function(*args, **keywords)
             arguments = _by_keyword(signature, args, keywords)
             arguments.pop("formula" if first not in arguments else first)

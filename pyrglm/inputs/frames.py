@@ -133,7 +133,7 @@ def _refuse_text(columns: list[Hashable], name: str, width: int) -> None:
         raise TypeError(
             f"{name} has columns that are not numbers: {list_some(columns)}. Encode text and "
             f"categories first, for example with pandas.get_dummies({name}) or, in Polars, "
-            f"{name}.to_dummies()."
+            f"{name}.to_dummies(); or fit a formula, which does so as R does."
         )
 
 

@@ -40,6 +40,11 @@ class Surv(FrozenArrays):
     levels: np.ndarray | None = None
     index: Any = None
 
+    def __post_init__(self) -> None:
+        if getattr(self.table, "shape", ())[1:] != (4,):
+            raise TypeError("Surv is the class of survival responses. Make one with pyrglm.surv.")
+        super().__post_init__()
+
     @property
     def start(self) -> Floats | None:
         """When each row came under observation, for start-stop data."""

@@ -56,6 +56,8 @@ def _convert_each(array: np.ndarray, name: str) -> Floats:
         elif hasattr(item, "__float__") and not isinstance(item, str | bytes):
             numbers[position] = float(item)
         else:
+            if isinstance(item, dict):
+                raise TypeError(f"{name} must hold numbers, not a dict. Pass each array by itself.")
             shown = str(item) if isinstance(item, str) else item
             axes = zip(("row", "column"), position, strict=False)
             place = ", ".join(f"{axis} {i}" for axis, i in axes)

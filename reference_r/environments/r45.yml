@@ -11,5 +11,6 @@ dependencies:
   - r-elasticnet
   - r-huge
   - r-gglasso
+  - r-islr
   - r-mass
   - r-survival

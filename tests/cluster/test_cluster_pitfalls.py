@@ -172,3 +172,15 @@ def test_bad_tuning_arguments_are_named(message):
     x, y = small()
     with pytest.raises((ValueError, TypeError), match=message):
         model("crl", cv=True)(x, y, **BAD_TUNING[message](x, y))
+
+
+@pytest.mark.parametrize("standardize", [True, False])
+def test_a_second_stage_on_many_sparse_columns(standardize):
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(300, 400)) * (rng.random((300, 400)) < 0.02) * rng.uniform(1, 9, 400)
+    x[:, 5] = 0
+    y, clusters = x[:, :8].sum(axis=1) + 3 * rng.normal(size=300), np.arange(400) // 4
+    options = {"clusters": clusters, "n_cluster_lambda": 3, "nlambda": 8}
+    fit = pyrglm.cluster_lasso(csc_array(x), y, standardize=standardize, **options)
+    assert fit.df.max() > 150
+    assert fit.verify(x, y)["kkt"].max() <= 1e-6

@@ -225,7 +225,7 @@ def test_a_replaced_file_keeps_its_mode_and_its_links(fit, path):
 
 
 def test_a_bad_path_is_named(fit, tmp_path):
-    with pytest.raises(FileNotFoundError, match=r"missing.fit\.pyrglm"):
+    with pytest.raises(FileNotFoundError, match=r"missing[/\\]+fit\.pyrglm"):
         fit.save(tmp_path / "missing" / "fit.pyrglm")
     with pytest.raises(OSError, match="not an ordinary file"):
         fit.save(tmp_path)

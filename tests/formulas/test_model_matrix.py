@@ -219,5 +219,5 @@ def test_only_a_new_formula_needs_formulaic(data, monkeypatch):
     x = model_matrix(RICH, data)
     monkeypatch.setitem(sys.modules, "formulaic.parser", None)
     assert_allclose(model_matrix(x, data), x)
-    with pytest.raises(ImportError, match=r"pyrglm\[formula\]"):
+    with pytest.raises(ImportError, match=r"\.\[formula\]"):
         model_matrix("y ~ a", data)

@@ -3,7 +3,6 @@
 import copy
 import pickle
 import signal
-import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -172,7 +171,7 @@ def test_ctrl_c_stops_the_compiled_sweeps(call, monkeypatch):
 
     def interrupted(problem, block, *rest):
         time.sleep(0.1)  # until the caller is waiting
-        signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+        signal.raise_signal(signal.SIGINT)
         for _ in range(3000):
             if block.cancelled[0]:
                 break

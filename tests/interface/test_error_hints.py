@@ -1,5 +1,6 @@
 """A near miss gets an error that says what was meant."""
 
+import numpy as np
 import pytest
 
 import pyrglm
@@ -50,3 +51,31 @@ def test_assessing_a_model_that_is_not_glmnet():
         pyrglm.assess_glmnet(
             pyrglm.grpreg(X, Y, [j // 2 + 1 for j in range(X.shape[1])], nlambda=2), X, Y
         )
+
+
+@pytest.mark.parametrize(
+    ("typed", "hint"),
+    [
+        ("coef", r"fit\.coef"),
+        ("cv", "cv_glmnet"),
+        ("SGL", "'sgl'"),
+        ("cvSGL", "'cv_sgl'"),
+        ("bigGlm", "'big_glm'"),
+        ("standGL", "'stand_gl'"),
+        ("makeX", "'make_x'"),
+    ],
+)
+def test_a_name_as_r_spells_it(typed, hint):
+    with pytest.raises(AttributeError, match=hint):
+        getattr(pyrglm, typed)
+
+
+def test_data_as_r_takes_it():
+    with pytest.raises(TypeError, match=r"no argument 'X'\. Did you mean 'x'"):
+        pyrglm.grpreg(X=X, y=Y)
+    with pytest.raises(TypeError, match="not a dict"):
+        pyrglm.sgl({"x": X, "y": Y}, range(X.shape[1]))
+    with pytest.raises(TypeError, match="pass x and y separately"):
+        pyrglm.sgl(data={"x": X, "y": Y})
+    with pytest.raises(TypeError, match=r"Make one with pyrglm\.surv"):
+        pyrglm.Surv(np.ones(3), np.ones(3))

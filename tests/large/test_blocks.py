@@ -198,7 +198,7 @@ def test_what_cannot_run_on_dask_is_refused(monkeypatch):
         lambda: pyrglm.stand_gl(y, stored, groups, family="ridge"),
         lambda: pyrglm.cluster_lasso(stored, y),
         lambda: pyrglm.glinternet(stored, y, np.ones(1500)),
-        lambda: pyrglm.glmnet(stored[:, :9], np.c_[y + 1, y], family="cox"),
+        lambda: pyrglm.glmnet(stored[:, :9], np.c_[np.exp(x[:, 0]), y], family="cox"),
         lambda: pyrglm.spca(stored, 2),
         lambda: pyrglm.cv_glasso(stored),
         lambda: pyrglm.glmnet("0 ~ .", data=stored.to_dask_dataframe()),

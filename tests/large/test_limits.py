@@ -1,5 +1,6 @@
 """Threads stay within `n_jobs`, and work that cannot fit is refused before it starts."""
 
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -14,6 +15,10 @@ from pyrglm.blocks import matrix
 from pyrglm.designs import dense_storage
 from tests.engine.problems import problem
 from tests.large.stores import assert_same, mapped, uneven
+
+sees_blas = pytest.mark.skipif(
+    sys.platform == "darwin", reason="threadpoolctl cannot limit Apple's Accelerate"
+)
 
 
 @pytest.mark.parametrize("kind", ["C", "F", "sparse"])
@@ -31,6 +36,7 @@ def test_passes_on_threads_give_the_same_fit(kind, monkeypatch):
     assert_same(found.coef(), expected.coef())
 
 
+@sees_blas
 @pytest.mark.parametrize("n_jobs", [1, 3])
 @pytest.mark.parametrize("store", ["map", "dask", "memory"])
 def test_no_more_threads_work_at_once_than_n_jobs(store, n_jobs, reads, tmp_path, monkeypatch):
@@ -58,15 +64,17 @@ def test_no_more_threads_work_at_once_than_n_jobs(store, n_jobs, reads, tmp_path
     assert n_jobs == 1 or len(seen) > 1
 
 
+@sees_blas
 def test_the_last_caller_out_restores_blas_whichever_came_first():
     blas = ThreadpoolController().select(user_api="blas")
     with blas.limit(limits=2), ThreadPoolExecutor(1) as other:
-        second = threads.blas_threads(1)
+        before, second = blas.info(), threads.blas_threads(1)
         with threads.blas_threads(1):
             other.submit(second.__enter__).result()
         assert {pool["num_threads"] for pool in blas.info()} == {1}
         other.submit(second.__exit__, None, None, None).result()
-        assert {pool["num_threads"] for pool in blas.info()} == {2}
+        assert blas.info() == before
+        assert any(pool["num_threads"] == 2 for pool in before)
 
 
 @pytest.fixture

@@ -129,7 +129,7 @@ def test_a_refit_must_be_unpenalised_and_keep_to_its_active_set():
 
 def imported_modules(folder):
     for path in (ROOT / folder).glob("*.py"):
-        for node in ast.walk(ast.parse(path.read_text())):
+        for node in ast.walk(ast.parse(path.read_bytes())):
             if isinstance(node, ast.Import):
                 yield from (alias.name for alias in node.names)
             elif isinstance(node, ast.ImportFrom):

@@ -1,4 +1,4 @@
-"""Reproduce Tables 1 and 2 of Bien and Wegkamp (2013). A full run rewrites docs/cluster-lasso.md.
+"""Reproduce Tables 1 and 2 of Bien and Wegkamp (2013). A full run rewrites docs/cluster-study.md.
 
 It fails if a cell of Table 1 disagrees, other than those that vary too much with the design.
 """

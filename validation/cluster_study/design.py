@@ -1,4 +1,4 @@
-"""The eight scenarios. docs/cluster-lasso.md says which details are reconstructed."""
+"""The eight scenarios. docs/cluster-study.md says which details are reconstructed."""
 
 from itertools import count
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""How much scenario A(b) depends on the one training x. It rewrites docs/cluster-lasso.md.
+"""How much scenario A(b) depends on the one training x. It rewrites docs/cluster-study.md.
 
 Usage: python -m validation.cluster_study.draws
 """

@@ -11,7 +11,7 @@ from pyrglm.arrays import Floats
 from validation.cluster_study import published
 from validation.cluster_study.design import SCENARIOS, Design
 
-PAGE = Path(__file__).parents[2] / "docs/cluster-lasso.md"
+PAGE = Path(__file__).parents[2] / "docs/cluster-study.md"
 # These depend on the one training x by more than the tolerance allows, so they fail no run.
 VARY_TOO_MUCH = tuple(("CGL", scenario) for scenario in ("A(b)", "A(d)", "B(c)", "B(d)"))
 _STANDARD_ERRORS, _SHARE = 3, 0.1

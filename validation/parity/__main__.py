@@ -25,6 +25,7 @@ from validation.parity import (
     grpreg_cv,
     grpreg_methods,
     grpreg_paths,
+    manual,
     model_matrices,
     r_bridge,
     r_comparisons,
@@ -50,6 +51,7 @@ SUITES = (
     glmnet_methods,
     glmnet_cv,
     glmnet_r_faults,
+    manual,
 )
 # glmnet 4.1 has another Cox solver, which does not converge, and other arguments.
 GLMNET_5_SUITES = (
@@ -77,6 +79,9 @@ def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m validation.parity", description=__doc__)
     parser.add_argument("pattern", nargs="?", default="", help="regular expression for case names")
     parser.add_argument("--glmnet", metavar="VERSION", help="fail unless R has this glmnet")
+    parser.add_argument(
+        "--every-package", action="store_true", help="this R has glmnet 5 and the group packages"
+    )
     arguments = parser.parse_args()
 
     version = reference_r.package_version("glmnet")
@@ -87,6 +92,8 @@ def main() -> int:
     # glmnet 5.0 gets the whole grid of paths, and 4.1 a third of it.
     cases = list(glmnet_paths.cases())[:: 3 if is_old else 1]
     suites = SUITES + (GROUP_SUITES if is_old else GLMNET_5_SUITES)
+    if arguments.every_package and not is_old:
+        suites += GROUP_SUITES
     cases += [case for suite in suites for case in suite.cases()]
     chosen = [case for case in cases if re.search(arguments.pattern, case.name)]
     with threadpool_limits(1):  # the problems are small, and threads only slow them

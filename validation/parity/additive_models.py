@@ -43,7 +43,8 @@ def cases() -> Iterator[Case]:
 
 def _bardet(penalty: str) -> GroupProblem:
     """The expression of 20 genes in 120 rats, each gene in five B-spline columns."""
-    data = reference_r.dataset("bardet", "gglasso", _GGLASSO_LIBRARY)
+    library = None if reference_r.is_installed("gglasso") else _GGLASSO_LIBRARY
+    data = reference_r.dataset("bardet", "gglasso", library)
     options = {"lambda_min": 0.05}
     return GroupProblem(
         data["x"], data["y"], np.arange(1, 21).repeat(5), "gaussian", penalty, options

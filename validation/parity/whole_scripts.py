@@ -7,6 +7,7 @@ from contextlib import redirect_stdout
 from functools import partial
 from pathlib import Path
 
+import reference_r
 from reference_r.runtime import defined
 from validation.parity.gaps import Case, Gap, same
 
@@ -16,7 +17,7 @@ _RUN = "function(file) capture.output(suppressMessages(sys.source(file, new.env(
 
 
 def cases() -> Iterator[Case]:
-    for name in _SCRIPTS:
+    for name in _SCRIPTS + ("hitters",) * reference_r.is_installed("ISLR"):
         yield Case(f"whole script: {name}", partial(_compare, name))
 
 
