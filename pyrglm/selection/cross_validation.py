@@ -50,7 +50,7 @@ def cross_validate(
 
     `fit_fold(k, advance)` fits fold k, calls `advance` as it solves lambdas, and returns its
     predictor with anything that the model wants to report. It must be safe on threads. Under
-    a joblib backend it is sent to other processes, so what it does to this one's objects is lost.
+    joblib's Dask backend it is sent to workers, so what it does to objects here is lost.
     """
     held_out = None
     if scoring.keep:
@@ -63,9 +63,9 @@ def cross_validate(
             fits = _on_threads(fit_fold, len(folds), workers._replace(threads=1))
             predictors, reports = zip(*fits, strict=True)
             by_fold = score_folds(predictors, folds, scoring, held_out)
-    elif _has_other_processes():
+    elif _has_dask_backend():
         by_fold, reports = zip(
-            *_in_processes(fit_fold, folds, scoring, workers, held_out), strict=True
+            *_on_cluster(fit_fold, folds, scoring, workers, held_out), strict=True
         )
     else:
 
@@ -114,15 +114,14 @@ def _on_threads(
     return [future.result() for future in futures]
 
 
-def _has_other_processes() -> bool:
-    """Whether the caller has chosen a joblib backend, such as Dask's, that shares no memory."""
+def _has_dask_backend() -> bool:
+    """Whether the caller has chosen that backend of joblib's."""
     if (joblib := sys.modules.get("joblib")) is None:
         return False
-    backend = joblib.parallel.get_active_backend(prefer="threads")[0]
-    return not getattr(backend, "supports_sharedmem", False)
+    return type(joblib.parallel.get_active_backend()[0]).__name__ == "DaskDistributedBackend"
 
 
-def _in_processes(
+def _on_cluster(
     fit_fold: Callable[[int, Advance], tuple[Predictor, Report]],
     folds: Sequence[Fold],
     scoring: Scoring,

@@ -128,7 +128,7 @@ def cv_glmnet(
     fits = FoldFits(request, folds, alignment, tried)
 
     steps = path_length(problem) * (1 + settings.relax)
-    fold_threads = min(thread_count(n_jobs, problem.x, _THREADED_FOLDS_FROM), len(folds))
+    fold_threads = thread_count(n_jobs, problem.x, _THREADED_FOLDS_FROM)
     with Progress("cv_glmnet", steps * (len(folds) + 1), request.progress) as bar:
         with blas_threads(thread_count(n_jobs, problem.x)):
             path = fits.fit_all_rows(bar.advance)

@@ -112,7 +112,7 @@ def cross_validate_path(
         report = FoldReport(subject, path.shortfall, len(path.lambda_))
         return path.coefficients.predictor(data.x, data.offset, blend), report
 
-    threads = min(thread_count(run.n_jobs, data.x, _THREADED_FOLDS_FROM // run.effort), len(folds))
+    threads = thread_count(run.n_jobs, data.x, _THREADED_FOLDS_FROM // run.effort)
     with Progress(run.name, steps * (len(folds) + 1), run.progress) as bar:
         full = _solve_checked(model, run, bar)
         bar.advance(steps - len(full.lambda_))
