@@ -28,7 +28,7 @@ def plot_merges(
     if not len(values):
         raise ValueError("There is nothing to plot: fewer than two columns vary.")
     # A long closing run of ones, from a cluster that spans every column, would crowd out the rest.
-    last = max(np.flatnonzero(values < 1).max(initial=0), columns - chosen)
+    last = max(int(np.flatnonzero(values < 1).max(initial=0)), columns - chosen)
     values = values[: last + 2 + last // 20]
     ax = start_plot(ax, titles, "Clusters", ylabel, style)
     marker = "o" if len(values) <= _MOST_MARKERS else ""

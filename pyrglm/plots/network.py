@@ -56,7 +56,7 @@ def plot_network(
     widths = 0.3 + shares * _WIDEST * min(1.0, (40 / p) ** 0.5)
     ax.add_collection(LineCollection(list(points[pairs[::-1]]), colors=colors, linewidths=widths))
 
-    count = codes.max() + 1
+    count = int(codes.max()) + 1
     palette = colormaps["tab10" if count <= 10 else "turbo"].resampled(max(count, 10))
     fills = "0.35" if groups is None else palette(codes)
     size = np.clip(4000 / p, 8, 70)

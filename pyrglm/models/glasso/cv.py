@@ -121,7 +121,7 @@ def cv_glasso(
     held_out, singles = paths[: len(folds)], paths[len(folds) :][::-1]
     whole = ScoredPath(*map(np.concatenate, zip(*singles, strict=True)))
     kkt = np.max([path.kkt for path in (whole, *held_out)], axis=0)
-    study.model.warn_if_short(kkt.max(), rhos[kkt.argmax()])
+    study.model.warn_if_short(float(kkt.max()), rhos[kkt.argmax()])
 
     ebic = 2 * study.total() * whole.losses + edge_cost * whole.edges
     cvm = cvsd = labels = None
