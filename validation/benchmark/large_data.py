@@ -11,12 +11,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from unittest.mock import patch
 
-import dask.array as da
 import numpy as np
 
 import pyrglm
-from pyrglm.blocks.dask_blocks import DaskBlocks
-from pyrglm.blocks.mapped import MappedBlocks
+from pyrglm.inputs.large import as_blocks
 from validation.benchmark.memory import status_bytes
 from validation.benchmark.tables import markdown_line, markdown_table
 from validation.benchmark.timing import timed
@@ -122,6 +120,8 @@ def _data(folder: Path, case: Case) -> tuple[Any, np.ndarray]:
     rng, signal = np.random.default_rng(9), np.load(folder / f"{case.shape}-signal.npy")[: len(x)]
     y = signal + signal.std() * rng.normal(size=len(x)) / 2
     if case.store == "Dask":
+        import dask.array as da
+
         chunks = da.core.normalize_chunks(_CHUNKS[case.shape], x.shape)
         x = da.map_blocks(partial(_chunk, path), chunks=chunks, meta=np.empty((0, 0), x.dtype))
     return x, y > 0 if case.family == "binomial" else y
@@ -132,7 +132,7 @@ def _measure(folder: Path, verifies: bool, case: Case) -> Outcome:
     fit = partial(getattr(pyrglm, case.function), family=case.family, n_jobs=1)
     corner = (slice(200), slice(6000)) if case.shape == "wide" else (slice(6000), slice(200))
     fit(x[corner], y[corner[0]], nlambda=5)  # loads the compiled code
-    kind, passes = DaskBlocks if case.store == "Dask" else MappedBlocks, []
+    kind, passes = type(as_blocks(x, "x")), []
     reduce, done, before = kind.reduce, threading.Event(), status_bytes("RssAnon")
     peaks = [before]
 
