@@ -42,5 +42,8 @@ class Recipe:
         """The columns' products with several residuals: rows by responses by residuals."""
         design, flat = self.design, residuals.reshape(len(residuals), -1)
         products = design.x.transposed_times(flat, self.sources, design.origin)
-        products = np.vstack((products, flat.sum(axis=0)))
-        return self.matrix.T @ products.reshape(-1, residuals.shape[2])
+        products = products.reshape(-1, residuals.shape[2])
+        scores = self.matrix[: len(products)].T @ products
+        del products  # which is as large as the next term
+        scores += self.matrix[-self.responses :].T @ residuals.sum(axis=0)
+        return scores

@@ -11,6 +11,7 @@ from pyrglm.solver.working_set import WorkingSet
 
 SPAN = 3 * LANES  # the lambdas that one pass checks
 _FEWEST_SPARE = 400  # columns
+_SPARE_SHARE = 0.75  # of those that have been non-zero
 
 
 class BlockScreen(Screen):
@@ -66,7 +67,7 @@ class BlockScreen(Screen):
             priority *= held.outside[units.firsts]
         ranked = (-priority).argsort()[: np.count_nonzero(priority > 0)]
         widths = np.arange(len(ranked)) + 1 if units is None else units.sizes[ranked].cumsum()
-        room = _FEWEST_SPARE * held.design.responses + 2 * len(used)
+        room = _FEWEST_SPARE * held.design.responses + int(_SPARE_SHARE * len(used))
         if units is not None:  # groups stay
             room = max(room - (held.size - len(used)) // 2, _FEWEST_SPARE // 2)
         best = np.sort(ranked[: 1 + widths.searchsorted(room)])

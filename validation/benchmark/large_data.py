@@ -20,8 +20,8 @@ from validation.benchmark.tables import markdown_line, markdown_table
 from validation.benchmark.timing import timed
 
 ALLOWED = 500_000_000  # bytes of private memory, on top of the process's own before the fit
-SHAPES = {"wide": (2000, 250_000), "tall": (2_000_000, 250)}  # 2 GB each, in float32
-_CHUNKS = {"wide": (2000, 2500), "tall": (20_000, 250)}
+SHAPES = {"wide": (1400, 360_000), "tall": (2_000_000, 250)}  # 2 GB each, in float32
+_CHUNKS = {"wide": (1400, 3000), "tall": (20_000, 250)}
 _SIGNALS = 20
 
 
