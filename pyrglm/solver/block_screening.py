@@ -11,7 +11,7 @@ from pyrglm.solver.working_set import WorkingSet
 
 SPAN = 3 * LANES  # the lambdas that one pass checks
 _FEWEST_SPARE = 400  # columns
-_SPARE_SHARE = 0.75  # of those that have been non-zero
+_SPARE_SHARE = 0.5  # of those that have been non-zero
 
 
 class BlockScreen(Screen):
@@ -32,7 +32,9 @@ class BlockScreen(Screen):
         if not held.has_ridge:
             likely = min(likely, held.design.n)
         size = int(min(likely / count, most_nonzero))
-        self._recipe.design.require_memory(min(size + _FEWEST_SPARE, held.design.base.p))
+        self._recipe.design.require_memory(
+            min(size + int(_SPARE_SHARE * size) + _FEWEST_SPARE, held.design.base.p)
+        )
 
     def stride(self, held: WorkingSet) -> int:
         return super().stride(held) if held.complete else SPAN

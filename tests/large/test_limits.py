@@ -105,7 +105,7 @@ def test_a_working_set_that_cannot_fit_is_refused_before_any_is_gathered(
 ):
     rng = np.random.default_rng(0)
     x, y = mapped(rng.integers(0, 3, (2000, 2500), np.int8), tmp_path), rng.normal(size=2000)
-    with pytest.raises(MemoryError, match=r"2,400 columns of x would take 136 MB.*dfmax"):
+    with pytest.raises(MemoryError, match=r"2,500 columns of x would take 145 MB.*dfmax"):
         pyrglm.glmnet(x, y)
     assert not reads.gathered
     assert pyrglm.glmnet(x, y, dfmax=20).df.max() >= 20
