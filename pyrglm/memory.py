@@ -4,6 +4,7 @@ from contextlib import suppress
 from pathlib import Path
 
 SMALLER_MODEL = "Keep the model smaller, with dfmax, a larger last lambda or a larger alpha."
+FEWER_COLUMNS = "Leave out some of the columns first."
 
 _NEGLIGIBLE = 1 << 26  # bytes, which are not worth asking about
 _CONTAINER = Path("/sys/fs/cgroup")

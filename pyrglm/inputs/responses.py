@@ -12,7 +12,7 @@ from scipy.sparse import issparse
 from pyrglm.arrays import Floats
 from pyrglm.inputs.frames import column_names, is_labelled, list_some
 from pyrglm.inputs.labels import Labels, as_labels
-from pyrglm.inputs.survival import as_survival
+from pyrglm.inputs.survival import Surv, as_survival
 from pyrglm.inputs.vectors import as_table, as_vector, by_label, require_non_negative
 
 
@@ -95,6 +95,11 @@ def read_responses(y: Any, n: int, labels: np.ndarray | None = None) -> Response
 
 def read_survival(y: Any, n: int, labels: np.ndarray | None = None) -> Response:
     return Response(as_survival(y, n).table.copy())
+
+
+def has_several(y: Any) -> bool:
+    """Whether y is a table of responses."""
+    return not isinstance(y, Surv) and _width(y) > 1
 
 
 def _width(y: Any) -> int:

@@ -1,5 +1,6 @@
 """Any array-like as float64, and where its first unusable value is."""
 
+import math
 from typing import Any, cast
 
 import numpy as np
@@ -9,6 +10,7 @@ from pyrglm.arrays import Floats
 from pyrglm.blocks import Blocks, Source
 from pyrglm.blocks.searches import first_not_finite
 from pyrglm.inputs.frames import Names, frame_numbers, is_labelled
+from pyrglm.memory import FEWER_COLUMNS, require_memory
 
 _SCAN_BLOCK = 1 << 20
 
@@ -35,8 +37,16 @@ def as_numbers(value: Any, name: str) -> Any:
 
 
 def as_dense_numbers(value: Any, name: str) -> Floats:
-    numbers = as_numbers(value, name)
-    return numbers if isinstance(numbers, np.ndarray) else numbers.toarray().astype(np.float64)
+    return as_dense(as_numbers(value, name), name)
+
+
+def as_dense(numbers: Any, name: str, copies: float = 1) -> Floats:
+    """For what has no use for zeros. Memory must hold so many dense `copies` of sparse numbers."""
+    if isinstance(numbers, np.ndarray):
+        return numbers
+    size = 8.0 * copies * math.prod(numbers.shape)
+    require_memory(size, f"This needs {name} as a dense array, and", FEWER_COLUMNS)
+    return numbers.astype(np.float64, copy=False).toarray()
 
 
 def _nested_array(value: Any, name: str) -> np.ndarray:

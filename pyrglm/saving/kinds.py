@@ -10,13 +10,13 @@ from typing import Any
 import pyrglm
 from pyrglm.designs.pair_variables import Layout
 from pyrglm.formulas import terms
+from pyrglm.inputs.groups import Grouping
 from pyrglm.interop.comparison import Comparison
 from pyrglm.models import coefficients
 from pyrglm.models.glinternet import coding, solutions
 from pyrglm.models.glinternet import coefficients as glinternet_coef
 from pyrglm.models.glmnet import assess, control, cv_statistics, relaxed_results
 from pyrglm.models.glmnet import settings as glmnet_settings
-from pyrglm.models.groups import labels
 from pyrglm.models.grpreg import cox, criteria, cv_result, penalty, standardized
 from pyrglm.models.grpreg import settings as grpreg_settings
 from pyrglm.models.sgl import model as sgl_model
@@ -80,7 +80,7 @@ KINDS: dict[str, type] = {
     "surv": pyrglm.Surv,
     "survival_curves": pyrglm.SurvivalCurves,
     "coefficients": coefficients.Coefficients,
-    "grouping": labels.Grouping,
+    "grouping": Grouping,
     "comparison": Comparison,
 }
 

@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from pyrglm.arrays import Floats, Matrix
+from pyrglm.arrays import Floats
 from pyrglm.inputs.columns import as_positions, names_or_default
 from pyrglm.inputs.counts import as_counts
 from pyrglm.inputs.frames import Names, column_names, is_pandas, list_some, require_same_index
 from pyrglm.inputs.matrices import as_matrix, as_new_matrix
 from pyrglm.inputs.options import choice, suggests_arguments, whole_number
-from pyrglm.inputs.values import require_finite_matrix
+from pyrglm.inputs.values import as_dense, require_finite_matrix
 from pyrglm.models.frozen import FrozenArrays
 from pyrglm.splines.bases import (
     Basis,
@@ -90,7 +90,8 @@ class SplineExpansion(FrozenArrays):
 
         Errors refer to the rows as `name`.
         """
-        return _expand(self.bases, _dense(as_new_matrix(newx, name, self.columns, len(self.bases))))
+        rows = as_new_matrix(newx, name, self.columns, len(self.bases))
+        return _expand(self.bases, as_dense(rows, name, 1 + self.df))
 
     def position(self, variable: Any) -> int:
         """Where a variable, given by name or position, is among the original columns."""
@@ -100,7 +101,7 @@ class SplineExpansion(FrozenArrays):
     def expand_variable(self, variable: Any, values: Any) -> Floats:
         """One variable's (len(values), df) basis."""
         return self.bases[self.position(variable)](
-            _dense(as_new_matrix(values, "values", None, 1))[:, 0]
+            as_dense(as_new_matrix(values, "values", None, 1), "values")[:, 0]
         )
 
     def __repr__(self) -> str:
@@ -149,7 +150,7 @@ def expand_spline(
     if count < 0:
         raise ValueError(f"df must be at least the degree, {degree}, not {df}.")
     columns = column_names(x)
-    raw = np.array(_dense(as_matrix(x)), order="F")
+    raw = np.array(as_dense(as_matrix(x), "x", 2 + df), order="F")
     require_finite_matrix(raw, "x", columns)
     require_same_index(x=x, weights=weights)
     bases = tuple(
@@ -181,10 +182,6 @@ def _group_labels(columns: Names | None, p: int) -> tuple[str, ...]:
         raise ValueError(f"x has repeated column names: {list_some(repeated)}.")
     # Group 0 is the unpenalised one, so a frame with numbered columns takes the default names.
     return _group_labels(None, p) if "0" in labels else labels
-
-
-def _dense(x: Matrix) -> Floats:
-    return x if isinstance(x, np.ndarray) else x.toarray()
 
 
 def _expand(bases: tuple[Basis, ...], raw: Floats) -> Floats:

@@ -5,7 +5,7 @@ from scipy.sparse import csc_array
 from pyrglm.designs import design_for
 from pyrglm.designs.orthonormal import orthonormal_design
 from pyrglm.designs.sketch import sketch_for
-from pyrglm.models.groups.labels import read_groups
+from pyrglm.inputs.groups import read_groups
 from tests.memory import peak_bytes
 
 LAYOUTS = [np.ascontiguousarray, np.asfortranarray, csc_array]

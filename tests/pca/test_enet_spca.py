@@ -90,8 +90,8 @@ def test_counts_with_no_fixed_point_say_so():
         ({"para": 1.5, "sparse": "varnum"}, "whole numbers"),
         ({"k": 9}, "k must be from 1 to 8"),
         ({"type": "gram"}, "Did you mean 'Gram'"),
-        ({"type": "Gram"}, "must be square"),
-        ({"type": "Gram", "x": np.triu(np.ones((3, 3)))}, r"symmetric, but x\[0, 1\]"),
+        ({"type": "Gram"}, "must be a square matrix"),
+        ({"type": "Gram", "x": np.triu(np.ones((3, 3)))}, r"symmetric, but .*\(0, 1\)"),
         ({"type": "Gram", "x": -np.eye(3)}, "no positive eigenvalue"),
     ],
 )

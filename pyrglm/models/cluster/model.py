@@ -10,6 +10,7 @@ from pyrglm.clustering.features import find_clusters
 from pyrglm.clustering.result import FeatureClusters
 from pyrglm.inputs.columns import in_column_order
 from pyrglm.inputs.frames import list_some
+from pyrglm.inputs.groups import Grouping, read_groups
 from pyrglm.inputs.options import choice, flag, number, reject_unknown, whole_number
 from pyrglm.inputs.vectors import as_penalties
 from pyrglm.models.cluster.problem import Problem, Solver
@@ -18,7 +19,6 @@ from pyrglm.models.cluster.ridged import ridged_group_lasso
 from pyrglm.models.cluster.second_stage import end_to_end, second_stages
 from pyrglm.models.groups.data import GroupData, read_data
 from pyrglm.models.groups.grid import Grid
-from pyrglm.models.groups.labels import Grouping, read_groups
 from pyrglm.models.groups.path import Advance, GroupPath
 from pyrglm.models.groups.run import read_run
 from pyrglm.warn import warn

@@ -10,10 +10,10 @@ from pyrglm.arrays import Floats, Ints, peak
 from pyrglm.clustering.columns import centred_rows
 from pyrglm.designs.orthonormal import orthonormal_design
 from pyrglm.designs.rescaled import RescaledDesign
+from pyrglm.inputs.groups import Grouping
 from pyrglm.models.coefficients import Coefficients
 from pyrglm.models.groups.basis import Basis, centred_design, column_basis
 from pyrglm.models.groups.data import GroupData
-from pyrglm.models.groups.labels import Grouping
 from pyrglm.models.groups.path import Advance, GroupPath, GroupSolver, response_for
 from pyrglm.solver.path import PathSolver
 

@@ -5,8 +5,8 @@ from scipy.sparse import csc_array
 
 from pyrglm.arrays import Bools
 from pyrglm.clustering.columns import RANK_TOLERANCE
+from pyrglm.inputs.groups import grouping_of
 from pyrglm.models.cluster.problem import Problem, Solver
-from pyrglm.models.groups.labels import grouping_of
 
 _CANCELS_BELOW = 0.25  # of the variance that the mean of uncorrelated columns would have
 

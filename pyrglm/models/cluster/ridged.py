@@ -11,8 +11,8 @@ from pyrglm.arrays import Floats
 from pyrglm.clustering.columns import by_size
 from pyrglm.designs.group_factors import DenseFactors, SparseFactors
 from pyrglm.designs.rescaled import RescaledDesign
+from pyrglm.inputs.groups import grouping_of
 from pyrglm.models.cluster.problem import Problem, Solver
-from pyrglm.models.groups.labels import grouping_of
 
 _SMALLEST_SINGULAR_VALUE = 1e-10  # over the cluster's longest column
 

@@ -3,9 +3,9 @@
 import numpy as np
 
 from pyrglm.arrays import Bools, Floats
+from pyrglm.inputs.groups import Grouping
 from pyrglm.models.cluster.problem import Problem
 from pyrglm.models.coefficients import Coefficients, by_position
-from pyrglm.models.groups.labels import Grouping
 from pyrglm.models.groups.path import Advance, GroupPath
 from pyrglm.solver.stopping import NOT_CONVERGED
 

@@ -7,10 +7,10 @@ import numpy as np
 from scipy.sparse import block_diag, csr_array
 
 from pyrglm.arrays import Bools, Floats, Ints
+from pyrglm.inputs.groups import Grouping, grouping_of
 from pyrglm.models.centred import CentredColumns
 from pyrglm.models.coefficients import Coefficients
 from pyrglm.models.groups.data import GroupData
-from pyrglm.models.groups.labels import Grouping, grouping_of
 from pyrglm.models.groups.verify import GroupCheck, singular_pairs
 
 Checked = tuple[Floats, Floats]  # `kkt` and the objective

@@ -8,11 +8,11 @@ from pyrglm.arrays import Floats, Ints
 from pyrglm.graph.problem import OPTIMAL, Problem, symmetrise
 from pyrglm.graph.starts import Matrices
 from pyrglm.inputs.columns import as_positions, per_column
-from pyrglm.inputs.frames import Names, column_names, is_pandas, list_some
+from pyrglm.inputs.frames import Names, column_names
 from pyrglm.inputs.options import number
+from pyrglm.inputs.squares import ASYMMETRY, as_square, require_symmetric
 from pyrglm.inputs.values import as_dense_numbers, require_finite_matrix
 
-_ROUNDING = 1e-6  # of a correlation: single precision leaves a little less asymmetry
 _EXTREME = 1e290  # of a variance or its reciprocal
 
 
@@ -37,51 +37,15 @@ def read_symmetric(
     value: Any, name: str, columns: Names | None = None, p: int | None = None
 ) -> Floats:
     """A fresh, exactly symmetric matrix. A labelled one is put in the order of `columns`."""
-    matrix = as_dense_numbers(value, name)
-    if matrix.ndim == 0:
-        matrix = matrix.reshape(1, 1)
-    if matrix.ndim != 2 or len(matrix) != matrix.shape[1] or not matrix.size:
-        advice = " For data, pass numpy.cov(x, rowvar=False), or call cv_glasso." * (name == "s")
-        raise ValueError(
-            f"{name} must be a square matrix, but its shape is {matrix.shape}.{advice}"
-        )
-    if p not in (None, len(matrix)):
-        raise ValueError(f"{name} has {len(matrix)} rows and columns, but there are {p} variables.")
-    if (own := column_names(value)) is not None:
-        matrix = _by_name(matrix, value, name, own, columns or own)
+    advice = " For data, pass numpy.cov(x, rowvar=False), or call cv_glasso." * (name == "s")
+    matrix = as_square(value, name, advice, columns, p)
     view = matrix.T if matrix.flags.f_contiguous else matrix[:]
     view = view if view.flags.c_contiguous and view.flags.aligned else view.copy()
     view.setflags(write=False)  # so that one compiled variant serves
     symmetric = np.empty(matrix.shape)
-    if not symmetrise(view, symmetric, np.empty(len(matrix))) <= _ROUNDING:
-        _require_symmetric(matrix, name, columns or own)
+    if not symmetrise(view, symmetric, np.empty(len(matrix))) <= ASYMMETRY:
+        require_symmetric(matrix, name, columns or column_names(value))
     return symmetric
-
-
-def _by_name(matrix: Floats, frame: Any, name: str, own: Names, wanted: Names) -> Floats:
-    rows = tuple(frame.index.tolist()) if is_pandas(frame) else own
-    rows = rows if set(rows) == set(own) else own
-    if rows == own == wanted or (own == tuple(range(len(own))) and set(own) != set(wanted)):
-        return matrix
-    if missing := [column for column in wanted if column not in set(own)]:
-        raise ValueError(f"{name} lacks variables that the model has: {list_some(missing)}.")
-    if len(set(wanted)) < len(wanted):
-        raise ValueError(f"{name} cannot be matched by name, because some names are repeated.")
-    places = [{label: i for i, label in enumerate(labels)} for labels in (rows, own)]
-    return matrix[np.ix_(*([place[column] for column in wanted] for place in places))]
-
-
-def _require_symmetric(matrix: Floats, name: str, columns: Names | None) -> None:
-    """A matrix of penalties may have a diagonal of zeros, so entries are their own scale too."""
-    require_finite_matrix(matrix, name, columns)
-    roots = np.sqrt(np.abs(matrix.diagonal()))
-    scale = np.maximum(np.outer(roots, roots), np.abs(matrix))
-    if len(wrong := np.argwhere(np.abs(matrix - matrix.T) > _ROUNDING * scale)):
-        i, j = wrong[0]
-        raise ValueError(
-            f"{name} must be symmetric, but entries ({i}, {j}) and ({j}, {i}) differ by "
-            f"{abs(matrix[i, j] - matrix[j, i]):.3g}."
-        )
 
 
 def read_rho(rho: Any, columns: Names | None, p: int) -> float | Floats:

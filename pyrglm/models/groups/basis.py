@@ -9,9 +9,9 @@ from pyrglm.designs import StoredDesign, design_for
 from pyrglm.designs.dense import DenseDesign
 from pyrglm.designs.orthonormal import OrthonormalDesign, orthonormal_design
 from pyrglm.designs.rescaled import RescaledDesign
+from pyrglm.inputs.groups import Grouping
 from pyrglm.models.coefficients import Coefficients
 from pyrglm.models.groups.data import GroupData
-from pyrglm.models.groups.labels import Grouping
 from pyrglm.penalties.elastic_net import ElasticNet
 from pyrglm.penalties.groups import Groups
 

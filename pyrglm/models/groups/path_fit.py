@@ -11,6 +11,7 @@ from pyrglm.arrays import Floats, Ints
 from pyrglm.blocks import Source
 from pyrglm.formulas.fitting import FormulaResult
 from pyrglm.inputs.frames import Names, require_same_index
+from pyrglm.inputs.groups import Grouping
 from pyrglm.inputs.matrices import as_new_source
 from pyrglm.inputs.options import choice, flag, suggests_arguments
 from pyrglm.inputs.values import as_dense_numbers
@@ -19,7 +20,6 @@ from pyrglm.models.coefficient_tables import coefficient_tables
 from pyrglm.models.coefficients import Coefficients
 from pyrglm.models.family_rules import NAMED
 from pyrglm.models.groups.data import GroupData, read_data
-from pyrglm.models.groups.labels import Grouping
 from pyrglm.models.groups.path import GroupPath
 from pyrglm.models.tables import Summary, format_column, heading
 from pyrglm.solver.stopping import NOT_CONVERGED

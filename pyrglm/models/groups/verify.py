@@ -13,10 +13,10 @@ from scipy.sparse import block_diag, csr_array
 from pyrglm.arrays import Bools, Floats, Ints, Matrix
 from pyrglm.blocks import Blocks, Source
 from pyrglm.blocks.matrix import Job
+from pyrglm.inputs.groups import Grouping
 from pyrglm.models.centred import centred_columns
 from pyrglm.models.coefficients import Coefficients
 from pyrglm.models.groups.data import GroupData
-from pyrglm.models.groups.labels import Grouping
 from pyrglm.models.verify_losses import Loss
 from pyrglm.models.verify_smooth import at_solutions, in_blocks, null_slopes
 

@@ -5,10 +5,10 @@ from functools import cached_property
 import numpy as np
 
 from pyrglm.arrays import Floats, Ints
+from pyrglm.inputs.groups import Grouping, grouping_of
 from pyrglm.models.coefficients import Coefficients
 from pyrglm.models.groups.basis import Basis, centred_design, column_basis, orthonormal_basis
 from pyrglm.models.groups.data import GroupData
-from pyrglm.models.groups.labels import Grouping, grouping_of
 from pyrglm.models.groups.path import Advance, GroupPath, GroupSolver, log_spaced
 from pyrglm.models.grpreg.bridge import dense_start
 from pyrglm.models.grpreg.penalty import Penalty

@@ -8,11 +8,12 @@ import numpy as np
 
 from pyrglm.arrays import Bools, Floats
 from pyrglm.inputs.frames import column_names, is_pandas, require_same_index
+from pyrglm.inputs.groups import Grouping, read_groups
 from pyrglm.inputs.options import choice, did_you_mean, flag, number, reject_unknown, whole_number
+from pyrglm.inputs.responses import has_several
 from pyrglm.inputs.vectors import as_penalties
 from pyrglm.memory import require_memory
 from pyrglm.models.groups.data import GroupData, read_data
-from pyrglm.models.groups.labels import Grouping, read_groups
 from pyrglm.models.groups.run import Run, read_run
 from pyrglm.models.grpreg import responses
 from pyrglm.models.grpreg.penalty import Penalty
@@ -86,7 +87,7 @@ def _read_rows(
 ) -> tuple[GroupData, np.ndarray | None]:
     """The regression, and the labels of its responses if there are several."""
     try:
-        if family != "cox" and responses.has_several(y):
+        if family != "cox" and has_several(y):
             return responses.read_stacked(x, y, family, weights, offset)
         return read_data(x, y, family, weights, offset), None
     except ValueError as error:  # glmnet's remedies for a third class do not apply here

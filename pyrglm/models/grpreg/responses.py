@@ -7,22 +7,16 @@ from scipy import sparse
 
 from pyrglm.arrays import Floats, Matrix
 from pyrglm.inputs.frames import column_names, require_same_index
+from pyrglm.inputs.groups import Grouping, grouping_of
 from pyrglm.inputs.matrices import as_matrix
 from pyrglm.inputs.responses import read_responses
-from pyrglm.inputs.survival import Surv
 from pyrglm.inputs.values import require_finite_matrix
 from pyrglm.inputs.vectors import as_offset, as_weights, require_non_negative
 from pyrglm.models.centred import CentredColumns
 from pyrglm.models.coefficients import Coefficients
 from pyrglm.models.groups.data import GroupData, read_data
-from pyrglm.models.groups.labels import Grouping, grouping_of
 
 _DENSE_ENTRIES = 10_000_000  # up to this size, a few responses are stacked in a dense matrix
-
-
-def has_several(y: Any) -> bool:
-    shape = y.shape if hasattr(y, "shape") else np.shape(y)
-    return len(shape) > 1 and shape[1] > 1 and not isinstance(y, Surv)
 
 
 def read_stacked(

@@ -7,8 +7,8 @@ import numpy as np
 
 from pyrglm.arrays import Bools, Floats
 from pyrglm.inputs.frames import Names
+from pyrglm.inputs.groups import Grouping
 from pyrglm.models.frozen import FrozenArrays
-from pyrglm.models.groups.labels import Grouping
 from pyrglm.models.grpreg.penalty import Penalty
 from pyrglm.splines.expansion import SplineExpansion
 

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pyrglm.arrays import Floats
+from pyrglm.inputs.groups import read_groups
 from pyrglm.inputs.options import choice, flag, number, reject_unknown
 from pyrglm.models.groups.basis import Basis, centred_design, column_basis
 from pyrglm.models.groups.data import GroupData, read_data
 from pyrglm.models.groups.grid import read_grid
-from pyrglm.models.groups.labels import read_groups
 from pyrglm.models.groups.path import Advance, GroupPath, GroupSolver
 from pyrglm.models.groups.run import read_run
 

@@ -8,6 +8,7 @@ from pyrglm.arrays import Floats, Matrix
 from pyrglm.inputs.counts import as_counts
 from pyrglm.inputs.frames import Names, column_names, require_same_index
 from pyrglm.inputs.matrices import as_matrix, as_new_matrix
+from pyrglm.inputs.squares import ASYMMETRY, as_square, require_symmetric
 from pyrglm.inputs.values import require_finite_matrix
 from pyrglm.models.centred import CentredColumns
 from pyrglm.pca import spectrum
@@ -18,7 +19,6 @@ Shift = Floats | Literal[False]
 
 _WIDEST_SPARSE_GRAM = 500
 _BLOCK = 1 << 16  # the values in a dense block of sparse x
-_ASYMMETRY = 1e-6  # of sqrt(x_ii x_jj); single precision leaves less
 
 
 class Rows:
@@ -174,23 +174,13 @@ class Gram(NamedTuple):
 
 
 def read_gram(x: Any) -> Gram:
-    names, given = column_names(x), as_matrix(x)
-    matrix = given if isinstance(given, np.ndarray) else given.toarray()
-    if len(matrix) != matrix.shape[1]:
-        raise ValueError(f"With type='Gram', x must be square, but its shape is {matrix.shape}.")
-    require_finite_matrix(matrix, "x", names)
-    roots = np.sqrt(np.abs(matrix.diagonal()))
-    if (uneven := np.abs(matrix - matrix.T) > _ASYMMETRY * np.outer(roots, roots)).any():
-        i, j = np.argwhere(uneven)[0]
-        raise ValueError(
-            f"With type='Gram', x must be symmetric, but x[{i}, {j}] is {matrix[i, j]:g} and "
-            f"x[{j}, {i}] is {matrix[j, i]:g}."
-        )
+    names, matrix = column_names(x), as_square(x, "x", " For data, use type='predictor'.")
+    require_symmetric(matrix, "x", names)
     matrix = (matrix + matrix.T) / 2
     values, vectors = np.linalg.eigh(matrix)
     if values[-1] <= 0:
         raise ValueError("x has no variance to explain: it has no positive eigenvalue.")
-    if values[0] < -_ASYMMETRY * values[-1]:
+    if values[0] < -ASYMMETRY * values[-1]:
         warn(
             f"x is not a Gram matrix: its eigenvalues go down to {values[0]:.3g}. The negative "
             "ones are taken as 0."

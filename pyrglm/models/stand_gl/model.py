@@ -8,12 +8,12 @@ import numpy as np
 
 from pyrglm.arrays import Floats
 from pyrglm.inputs.frames import is_pandas
+from pyrglm.inputs.groups import Grouping, read_groups
 from pyrglm.inputs.options import choice, did_you_mean, number, reject_unknown
 from pyrglm.inputs.vectors import as_penalties
 from pyrglm.models.groups.basis import orthonormal_basis
 from pyrglm.models.groups.data import GroupData, read_data
 from pyrglm.models.groups.grid import read_grid
-from pyrglm.models.groups.labels import Grouping, read_groups
 from pyrglm.models.groups.path import Advance, GroupPath, GroupSolver
 from pyrglm.models.groups.run import read_run
 from pyrglm.models.stand_gl.ridge import RidgedSolver

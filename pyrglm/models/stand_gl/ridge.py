@@ -10,9 +10,9 @@ import numpy as np
 
 from pyrglm.arrays import Floats
 from pyrglm.designs.orthonormal import principal_design
+from pyrglm.inputs.groups import Grouping
 from pyrglm.models.groups.basis import Basis, centred_design
 from pyrglm.models.groups.data import GroupData
-from pyrglm.models.groups.labels import Grouping
 from pyrglm.models.groups.path import Advance, GroupPath, finish_path
 from pyrglm.solver.fixed_point import FixedPoint
 from pyrglm.solver.path import Solutions

@@ -3,10 +3,10 @@
 import numpy as np
 
 from pyrglm.arrays import Floats
+from pyrglm.inputs.groups import Grouping
 from pyrglm.inputs.matrices import in_memory
 from pyrglm.models.coefficients import Coefficients
 from pyrglm.models.groups.data import GroupData
-from pyrglm.models.groups.labels import Grouping
 from pyrglm.models.groups.verify import singular_pairs
 
 _SMALLEST_SINGULAR_VALUE = 1e-10  # over the group's longest column
