@@ -16,7 +16,7 @@ from pyrglm.formulas.evaluation import Scope
 from pyrglm.formulas.terms import Formula, Terms
 from pyrglm.inputs.frames import is_labelled
 from pyrglm.inputs.options import reject_unknown
-from pyrglm.models.frozen import FittedModel, FrozenDict
+from pyrglm.results.frozen import FittedModel, FrozenDict
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 _Reader = Callable[[Terms, Scope], Any]

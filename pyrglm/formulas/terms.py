@@ -15,7 +15,7 @@ from pyrglm.formulas.syntax import names_in, parse_formula
 from pyrglm.formulas.values import Columns, Factor, Value, rows_of
 from pyrglm.inputs.labels import spelt
 from pyrglm.inputs.options import did_you_mean
-from pyrglm.models.frozen import FrozenArrays, FrozenDict
+from pyrglm.results.frozen import FrozenArrays, FrozenDict
 from pyrglm.warn import warn
 
 INTERCEPT = "(Intercept)"

@@ -11,7 +11,7 @@ from pyrglm.inputs.labels import as_labels
 from pyrglm.inputs.options import suggests_arguments
 from pyrglm.inputs.values import as_dense_numbers
 from pyrglm.inputs.vectors import as_vector, one_per_row
-from pyrglm.models.frozen import FrozenArrays
+from pyrglm.results.frozen import FrozenArrays
 
 _SHOWN_ROWS = 10
 # A frame's column names, sorted, and the order in which `surv` takes them.

@@ -13,8 +13,8 @@ from pyrglm.inputs.large import as_blocks
 from pyrglm.inputs.matrices import in_memory
 from pyrglm.interop.counterpart import Counterpart, Path
 from pyrglm.interop.counterparts import COUNTERPARTS
-from pyrglm.models.frozen import FrozenArrays, FrozenDict
-from pyrglm.models.tables import Summary
+from pyrglm.results.frozen import FrozenArrays, FrozenDict
+from pyrglm.results.tables import Summary
 from reference_r.session import require_package
 
 if TYPE_CHECKING:

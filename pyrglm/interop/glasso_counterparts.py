@@ -11,13 +11,15 @@ import numpy as np
 import pandas as pd
 
 import reference_r
-from pyrglm import CvGlassoFit, GlassoFit, GlassoPath
 from pyrglm.arrays import Floats
 from pyrglm.inputs.matrices import as_new_matrix
 from pyrglm.inputs.options import reject_unknown
 from pyrglm.interop.counterpart import Counterpart, Path
+from pyrglm.models.glasso.cv_result import CvGlassoFit
 from pyrglm.models.glasso.moments import moments_of
+from pyrglm.models.glasso.path_result import GlassoPath
 from pyrglm.models.glasso.request import read_symmetric
+from pyrglm.models.glasso.result import GlassoFit
 from reference_r.conversion import from_r
 from reference_r.runtime import exported
 

@@ -11,11 +11,12 @@ import numpy as np
 from scipy.sparse import csc_array
 
 import reference_r
-from pyrglm import CvGlinternetFit, GlinternetFit
 from pyrglm.arrays import Floats, Ints
 from pyrglm.designs.pair_variables import CATCONT, CONT, CONTCONT, Layout, runs
 from pyrglm.inputs.options import reject_unknown
 from pyrglm.interop.counterpart import Counterpart, Path, plain_rows, without_folds
+from pyrglm.models.glinternet.cv_result import CvGlinternetFit
+from pyrglm.models.glinternet.result import GlinternetFit
 from pyrglm.models.glinternet.solutions import Scaling, Solutions
 from reference_r.glinternet_package import active_sets
 

@@ -7,14 +7,16 @@ import numpy as np
 from scipy.sparse import csc_array
 
 import reference_r
-from pyrglm import CvGlmnetFit, GlmnetFit, Surv
 from pyrglm.arrays import Floats
 from pyrglm.inputs.options import reject_unknown
 from pyrglm.inputs.responses import Response
+from pyrglm.inputs.survival import Surv
 from pyrglm.interop.counterpart import Counterpart, Path, cross_validated, for_r
 from pyrglm.interop.glmnet_terms import glmnet_options
+from pyrglm.models.glmnet.cv_result import CvGlmnetFit
 from pyrglm.models.glmnet.printing import changed_options
 from pyrglm.models.glmnet.refit import DATA_ARGUMENTS, read_again
+from pyrglm.models.glmnet.result import GlmnetFit
 from pyrglm.models.glmnet.settings import Settings
 from reference_r.glmnet_package import converged as convergence
 

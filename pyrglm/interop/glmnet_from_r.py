@@ -14,12 +14,12 @@ from pyrglm.interop.glmnet_terms import CLASS_OF_FAMILY, CURVE_FIELDS, labels_fr
 from pyrglm.interop.r_matrices import read_matrix
 from pyrglm.interop.rds_parsing import RValue
 from pyrglm.models.family_rules import MULTIRESPONSE
-from pyrglm.models.frozen import FrozenDict
 from pyrglm.models.glmnet.cv_result import CvGlmnetFit
 from pyrglm.models.glmnet.cv_statistics import CvStatistics, RelaxedCv
 from pyrglm.models.glmnet.problem import StopReason
 from pyrglm.models.glmnet.relaxed_results import CvRelaxedFit, RelaxedFit
 from pyrglm.models.glmnet.result import GlmnetFit
+from pyrglm.results.frozen import FrozenDict
 
 
 def read_glmnet(value: RValue) -> GlmnetFit:

@@ -20,7 +20,8 @@ from pyrglm.models.glmnet.cv_statistics import CvStatistics, RelaxedCv
 from reference_r.conversion import r_name
 
 if TYPE_CHECKING:
-    from pyrglm import CvGlmnetFit, GlmnetFit
+    from pyrglm.models.glmnet.cv_result import CvGlmnetFit
+    from pyrglm.models.glmnet.result import GlmnetFit
 
 
 def glmnet_object(fit: "GlmnetFit") -> Attributed:

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 import reference_r
-from pyrglm import CvGrpregFit, GrpregFit, Surv
 from pyrglm.arrays import Floats
 from pyrglm.inputs.options import reject_unknown
+from pyrglm.inputs.survival import Surv
 from pyrglm.interop.counterpart import (
     Counterpart,
     Path,
@@ -18,8 +18,10 @@ from pyrglm.interop.counterpart import (
     for_r,
     plain_rows,
 )
+from pyrglm.models.grpreg.cv_result import CvGrpregFit
 from pyrglm.models.grpreg.outcome import time_order
 from pyrglm.models.grpreg.prediction import as_columns
+from pyrglm.models.grpreg.result import GrpregFit
 from pyrglm.models.grpreg.settings import is_group_zero
 from pyrglm.models.grpreg.verify import objective, read_again
 

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from pyrglm.models.tables import format_column
+from pyrglm.results.tables import format_column
 
 try:
     from rdata.parser import CharFlags, RObjectType, _ascii, _binary, _parser, _xdr

@@ -10,8 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pyrglm.models.frozen import FilePath
-from pyrglm.saving.atomic import replacing
+from pyrglm.atomic import FilePath, replacing
 
 _SYMBOL, _PAIR, _CLOSURE, _CALL, _CHARACTERS, _LOGICAL = 1, 2, 3, 6, 9, 10
 _INTEGER, _REAL, _TEXT, _LIST, _EXPRESSION, _S4 = 13, 14, 16, 19, 20, 25

@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import Any
 
+from pyrglm.atomic import FilePath
 from pyrglm.inputs.frames import list_some
 from pyrglm.inputs.options import did_you_mean, suggests_arguments
-from pyrglm.models.frozen import FilePath
 
 
 @suggests_arguments

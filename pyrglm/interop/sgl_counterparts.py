@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 import reference_r
-from pyrglm import CvSglFit, CvStandGlFit, SglFit, StandGlFit
 from pyrglm.arrays import Floats
 from pyrglm.inputs.options import reject_unknown
 from pyrglm.interop.counterpart import (
@@ -22,6 +21,8 @@ from pyrglm.interop.counterpart import (
 )
 from pyrglm.models.coefficients import Coefficients
 from pyrglm.models.groups.path_fit import PathFit
+from pyrglm.models.sgl.result import CvSglFit, SglFit
+from pyrglm.models.stand_gl.result import CvStandGlFit, StandGlFit
 from reference_r.sgl_packages import right_beta, right_intercept
 
 

@@ -8,8 +8,7 @@ from typing import Any, BinaryIO
 import numpy as np
 
 import pyrglm
-from pyrglm.models.frozen import FilePath
-from pyrglm.saving.atomic import replacing
+from pyrglm.atomic import FilePath, replacing
 
 _MANIFEST = "pyrglm.json"
 _ZIP_START = b"PK\x03\x04"

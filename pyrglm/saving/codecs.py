@@ -15,7 +15,7 @@ from scipy.sparse import csc_array
 
 from pyrglm.families import Family
 from pyrglm.interop.family_recipes import family_from, recipe_of
-from pyrglm.models.frozen import FrozenDict
+from pyrglm.results.frozen import FrozenDict
 
 
 class Codec(NamedTuple):

@@ -3,7 +3,7 @@
 from numbers import Real
 from typing import Any
 
-from pyrglm.clustering.features import cluster_features
+from pyrglm.models.cluster.features import cluster_features
 from pyrglm.models.cluster.fit import cluster_lasso, cv_cluster_lasso
 from pyrglm.models.cluster.model import ONLY_FOR
 from pyrglm.selection.folds import FoldRule

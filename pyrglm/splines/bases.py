@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from pyrglm.arrays import Floats
-from pyrglm.models.frozen import FrozenArrays
+from pyrglm.results.frozen import FrozenArrays
 
 _INSET = 1 / 8  # how far a knot moves off a boundary, as a share of the gap to the next knot
 

@@ -14,7 +14,7 @@ from pyrglm.inputs.frames import Names, column_names, is_pandas, list_some, requ
 from pyrglm.inputs.matrices import as_matrix, as_new_matrix
 from pyrglm.inputs.options import choice, suggests_arguments, whole_number
 from pyrglm.inputs.values import as_dense, require_finite_matrix
-from pyrglm.models.frozen import FrozenArrays
+from pyrglm.results.frozen import FrozenArrays
 from pyrglm.splines.bases import (
     Basis,
     BSplineBasis,

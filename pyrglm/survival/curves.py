@@ -9,10 +9,11 @@ import numpy as np
 from pyrglm.arrays import Floats, Ints
 from pyrglm.inputs.frames import list_some
 from pyrglm.inputs.labels import as_labels
+from pyrglm.inputs.options import flag
 from pyrglm.inputs.survival import Surv
 from pyrglm.inputs.vectors import one_per_row
-from pyrglm.models.frozen import FrozenArrays, FrozenDict
-from pyrglm.models.tables import Summary, format_column
+from pyrglm.results.frozen import FrozenArrays, FrozenDict
+from pyrglm.results.tables import Printed, Summary, format_column
 from pyrglm.survival.likelihood import RiskSets
 
 if TYPE_CHECKING:
@@ -42,7 +43,7 @@ class Curve(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class SurvivalCurves(FrozenArrays):
+class SurvivalCurves(Printed, FrozenArrays):
     """Estimated survival, as R's `survfit` object. With strata, the curves are joined end to end.
 
     Attributes
@@ -101,15 +102,14 @@ class SurvivalCurves(FrozenArrays):
             Properties of the lines, such as `linewidth`.
         """
         from pyrglm.plots.axes import Titles
-        from pyrglm.plots.survival import plot_survival
+        from pyrglm.plots.survival import Steps, plot_survival
 
-        return plot_survival(self._curves(), cumhaz, mark_time, ax, Titles(main, xlab, ylab), style)
-
-    def __repr__(self) -> str:
-        return self._summary().text()
-
-    def _repr_html_(self) -> str:
-        return self._summary().html()
+        cumhaz, mark_time = flag(cumhaz, "cumhaz"), flag(mark_time, "mark_time")
+        curves = [
+            Steps(curve.label, curve.time, curve.cumhaz if cumhaz else curve.surv, curve.n_censor)
+            for curve in self._curves()
+        ]
+        return plot_survival(curves, cumhaz, mark_time, ax, Titles(main, xlab, ylab), style)
 
     def _curves(self) -> list[Curve]:
         lengths = self.strata or {"": len(self.time)}

@@ -13,7 +13,7 @@ import pandas as pd
 
 import pyrglm
 from pyrglm.interop.comparison import Comparison
-from pyrglm.models.frozen import FrozenDict
+from pyrglm.results.frozen import FrozenDict
 from pyrglm.saving.kinds import current_format
 from tests.interface.examples import formula_data
 

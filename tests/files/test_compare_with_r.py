@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose
 
 import pyrglm
 from pyrglm.interop.counterparts import COUNTERPARTS
-from pyrglm.models.frozen import FittedModel
+from pyrglm.results.frozen import FittedModel
 from tests.files.saved_results import EXAMPLES, GLMNET, GROUPS, GRPREG, X, Y
 
 

@@ -18,7 +18,7 @@ from scipy.sparse import issparse
 
 import pyrglm
 from pyrglm import families
-from pyrglm.models.frozen import FrozenArrays
+from pyrglm.results.frozen import FrozenArrays
 from pyrglm.saving import document, kinds
 from tests.files.saved_results import EXAMPLES, FOLDER, GLMNET, X, Y, answer
 

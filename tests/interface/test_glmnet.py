@@ -24,10 +24,11 @@ def test_arguments_are_in_rs_order():
     assert list(inspect.signature(glmnet).parameters)[:27] == in_r.split()
 
 
-def test_a_fit_imports_no_heavy_library():
+def test_a_fit_imports_no_heavy_library_and_no_other_model():
     code = (
         "import sys, pyrglm; pyrglm.glmnet([[1, 0], [2, 1], [3, 0], [4, 2]], [1, 3, 3, 5]);"
         "heavy = 'pandas matplotlib joblib tqdm scipy.stats sklearn cvxpy'.split();"
+        "heavy += 'pyrglm.models.groups pyrglm.graph pyrglm.schedule pyrglm.interop'.split();"
         "print([name for name in heavy if name in sys.modules])"
     )
     run = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)

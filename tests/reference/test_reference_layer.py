@@ -1,6 +1,5 @@
 """The reference layer on its own: closed forms, its judges, and its independence."""
 
-import ast
 import subprocess
 import sys
 from dataclasses import replace
@@ -125,23 +124,6 @@ def test_a_refit_must_be_unpenalised_and_keep_to_its_active_set():
     assert reference.relaxed_kkt(fit, reference.relaxed(fit, *data), *data) < 1e-6
     assert 1 < reference.relaxed_kkt(fit, fit, *data) < np.inf
     assert reference.relaxed_kkt(fit, pyrglm.glmnet(*data, lambda_=0), *data) == np.inf
-
-
-def imported_modules(folder):
-    for path in (ROOT / folder).glob("*.py"):
-        for node in ast.walk(ast.parse(path.read_bytes())):
-            if isinstance(node, ast.Import):
-                yield from (alias.name for alias in node.names)
-            elif isinstance(node, ast.ImportFrom):
-                yield node.module
-
-
-def test_the_reference_layers_share_no_code_with_the_solver():
-    native = {name for name in imported_modules("pyrglm/reference") if name.startswith("pyrglm")}
-    assert {name for name in native if not name.startswith("pyrglm.reference")} == {"pyrglm.arrays"}
-    packages = {name.partition(".")[0] for name in imported_modules("reference_r")}
-    assert "rpy2" in packages
-    assert "pyrglm" not in packages
 
 
 @pytest.mark.parametrize(

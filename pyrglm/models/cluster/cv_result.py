@@ -8,7 +8,7 @@ import numpy as np
 from pyrglm.arrays import Floats
 from pyrglm.models.cluster.result import ClusterLassoFit
 from pyrglm.models.groups.path_cv import PathCv
-from pyrglm.models.tables import Summary, cv_summary, heading
+from pyrglm.results.tables import Summary, cv_summary, heading
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 
 from pyrglm.arrays import Floats
-from pyrglm.clustering.features import find_clusters
-from pyrglm.clustering.result import FeatureClusters
 from pyrglm.inputs.columns import in_column_order
 from pyrglm.inputs.frames import list_some
 from pyrglm.inputs.groups import Grouping, read_groups
 from pyrglm.inputs.options import choice, flag, number, reject_unknown, whole_number
 from pyrglm.inputs.vectors import as_penalties
+from pyrglm.models.cluster.features import find_clusters
+from pyrglm.models.cluster.features_result import FeatureClusters
 from pyrglm.models.cluster.problem import Problem, Solver
 from pyrglm.models.cluster.representatives import representative_lasso
 from pyrglm.models.cluster.ridged import ridged_group_lasso

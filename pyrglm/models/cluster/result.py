@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from pyrglm.arrays import Floats
-from pyrglm.clustering.result import FeatureClusters
 from pyrglm.inputs.options import whole_number
+from pyrglm.models.cluster.features_result import FeatureClusters
 from pyrglm.models.cluster.model import ClusterModel
 from pyrglm.models.cluster.second_stage import kept_clusters
 from pyrglm.models.cluster.verify import ClusterCheck
@@ -16,7 +16,7 @@ from pyrglm.models.coefficients import Coefficients
 from pyrglm.models.groups.data import GroupData
 from pyrglm.models.groups.path import GroupPath
 from pyrglm.models.groups.path_fit import PathFit, shared_fields
-from pyrglm.models.tables import Summary, format_column, heading
+from pyrglm.results.tables import Summary, format_column, heading
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

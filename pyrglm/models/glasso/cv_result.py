@@ -8,10 +8,10 @@ import numpy as np
 from pyrglm.arrays import Floats, Ints
 from pyrglm.inputs.matrices import as_new_matrix
 from pyrglm.inputs.options import suggests_arguments
-from pyrglm.models.frozen import FittedModel
 from pyrglm.models.glasso.moments import moments_of
 from pyrglm.models.glasso.result import GlassoFit
-from pyrglm.models.tables import Summary, cv_summary
+from pyrglm.results.frozen import FittedModel
+from pyrglm.results.tables import Printed, Summary, cv_summary
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class CvGlassoFit(FittedModel):
+class CvGlassoFit(Printed, FittedModel):
     """A graphical lasso with a chosen penalty. It is immutable.
 
     Attributes
@@ -122,12 +122,6 @@ class CvGlassoFit(FittedModel):
             marks["lambda_1se"], errors = self.index[1], self.cvsd
         measure = self._measure()
         return say_edges(plot_cv(axis, measure, errors, self.n_edges, marks, ax, titles, style))
-
-    def __repr__(self) -> str:
-        return self._summary().text()
-
-    def _repr_html_(self) -> str:
-        return self._summary().html()
 
     def _measure(self) -> tuple[Floats, str]:
         if self.cvm is None:

@@ -11,11 +11,11 @@ from pyrglm.arrays import Floats, Ints
 from pyrglm.inputs.columns import names_or_default
 from pyrglm.inputs.frames import Names
 from pyrglm.inputs.options import flag, suggests_arguments
-from pyrglm.models.frozen import FittedModel
 from pyrglm.models.glasso.network import count_edges, partial_correlations_at
 from pyrglm.models.glasso.request import read_symmetric
 from pyrglm.models.glasso.result import GlassoFit, title
-from pyrglm.models.tables import Summary, format_column
+from pyrglm.results.frozen import FittedModel
+from pyrglm.results.tables import Printed, Summary, format_column
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -25,7 +25,7 @@ _MOST_CURVES = 500
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class GlassoPath(FittedModel):
+class GlassoPath(Printed, FittedModel):
     """Graphical lassos at several penalties. `path[k]` is the `GlassoFit` at `rholist[k]`.
 
     `rholist` ascends, as in R. `w` and `wi` have the shape (p, p, len(rholist)); `errflag`, `del_`
@@ -115,12 +115,6 @@ class GlassoPath(FittedModel):
         values, sizes = (curves[kept], "Partial correlation"), self.n_edges[::-1]
         label = flag(label, "label")
         return say_edges(plot_path(axis, values, names, sizes, label, ax, titles, style))
-
-    def __repr__(self) -> str:
-        return self._summary().text()
-
-    def _repr_html_(self) -> str:
-        return self._summary().html()
 
     def _summary(self) -> Summary:
         columns = {

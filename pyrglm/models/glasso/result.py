@@ -10,11 +10,11 @@ from pyrglm.inputs.columns import in_column_order, names_or_default
 from pyrglm.inputs.frames import Names, is_pandas
 from pyrglm.inputs.labels import as_labels
 from pyrglm.inputs.options import choice, flag, number, suggests_arguments
-from pyrglm.models.frozen import FittedModel
 from pyrglm.models.glasso.network import count_edges, find_edges
 from pyrglm.models.glasso.request import Penalty, read_symmetric
 from pyrglm.models.glasso.verify import check
-from pyrglm.models.tables import Summary, format_column
+from pyrglm.results.frozen import FittedModel
+from pyrglm.results.tables import Printed, Summary, format_column
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -25,7 +25,7 @@ _MOST_LABELS = 60
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class GlassoFit(FittedModel):
+class GlassoFit(Printed, FittedModel):
     """A graphical lasso at one penalty. It is immutable.
 
     Attributes
@@ -153,12 +153,6 @@ class GlassoFit(FittedModel):
             groups = as_labels(groups, "groups", p)
         pairs, titles = np.c_[first, second][shown], Titles(main, xlab, ylab)
         return plot_network(p, pairs, values[shown], names, groups, layout, ax, titles)
-
-    def __repr__(self) -> str:
-        return self._summary().text()
-
-    def _repr_html_(self) -> str:
-        return self._summary().html()
 
     def _names(self) -> "pd.Index":
         import pandas as pd

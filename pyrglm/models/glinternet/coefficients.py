@@ -7,8 +7,8 @@ import numpy as np
 
 from pyrglm.arrays import Floats, Ints
 from pyrglm.designs.pair_variables import CAT, CATCAT, CATCONT, CONT, CONTCONT, Layout, runs
-from pyrglm.models.frozen import FrozenArrays
 from pyrglm.models.glinternet.solutions import Solutions
+from pyrglm.results.frozen import FrozenArrays
 
 
 class ActiveSet(NamedTuple):

@@ -12,7 +12,7 @@ from pyrglm.formulas.fitting import FormulaResult
 from pyrglm.inputs.options import choice, suggests_arguments
 from pyrglm.models.glinternet.coefficients import ActiveSet, GlinternetCoef
 from pyrglm.models.glinternet.result import GlinternetFit
-from pyrglm.models.tables import Summary, cv_summary, heading
+from pyrglm.results.tables import Printed, Summary, cv_summary, heading
 from pyrglm.selection.curves import Curve
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ _LAMBDA_TYPES = ("lambdaHat", "lambdaHat1Std", "lambda.min", "lambda.1se")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class CvGlinternetFit(FormulaResult):
+class CvGlinternetFit(Printed, FormulaResult):
     """A cross-validated path of L hierarchical models. It is immutable.
 
     The methods take a `lambda_type`: "lambdaHat", "lambdaHat1Std", "lambda.min" or "lambda.1se".
@@ -175,12 +175,6 @@ class CvGlinternetFit(FormulaResult):
         """`plot_interactions` of the full fit, at the chosen lambda."""
         at = self._position(lambda_type)
         return self.glinternet_fit.plot_interactions(at, ax=ax, main=main, xlab=xlab, ylab=ylab)
-
-    def __repr__(self) -> str:
-        return self._summary().text()
-
-    def _repr_html_(self) -> str:
-        return self._summary().html()
 
     def _summary(self) -> Summary:
         fit, rows = self.glinternet_fit, list(_LAMBDA_TYPES[:2])

@@ -14,7 +14,6 @@ from pyrglm.inputs.frames import Names, require_same_index
 from pyrglm.inputs.options import choice, flag, suggests_arguments, whole_number
 from pyrglm.inputs.vectors import as_penalties
 from pyrglm.models.family_rules import NAMED
-from pyrglm.models.frozen import FrozenDict
 from pyrglm.models.glinternet import coefficients
 from pyrglm.models.glinternet.coding import Coding
 from pyrglm.models.glinternet.coefficients import ActiveSet, GlinternetCoef
@@ -24,7 +23,8 @@ from pyrglm.models.glinternet.solutions import Solutions
 from pyrglm.models.glinternet.verify import check
 from pyrglm.models.groups.data import GroupData
 from pyrglm.models.groups.path_fit import on_scale, read_new_offset, remembered_data
-from pyrglm.models.tables import Summary, format_column, heading
+from pyrglm.results.frozen import FrozenDict
+from pyrglm.results.tables import Printed, Summary, format_column, heading
 from pyrglm.solver.pair_candidates import Candidates
 from pyrglm.solver.stopping import NOT_CONVERGED, TOO_MANY
 
@@ -38,7 +38,7 @@ _SAME_LAMBDA = 1e-12  # relative
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class GlinternetFit(FormulaResult):
+class GlinternetFit(Printed, FormulaResult):
     """A path of L hierarchical models for n rows of p variables. It is immutable.
 
     As in R, positions in results count within a type: with `num_levels` [1, 3, 1, 2], the
@@ -271,12 +271,6 @@ class GlinternetFit(FormulaResult):
         edges = ends.reshape(2, -1).T[is_pair], norms[norms > 0][is_pair]
         ring = Ring([str(names[j]) for j in nodes], nodes < layout.categorical, *edges)
         return plot_ring(ring, ax, Titles(main, xlab, ylab))
-
-    def __repr__(self) -> str:
-        return self._summary().text()
-
-    def _repr_html_(self) -> str:
-        return self._summary().html()
 
     def _read_again(self, x: Any, y: Any, weights: Any = None, offset: Any = None) -> GroupData:
         require_same_index(x=x, y=y, weights=weights, offset=offset)

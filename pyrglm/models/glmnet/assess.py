@@ -14,9 +14,9 @@ from pyrglm.inputs.responses import Response
 from pyrglm.inputs.values import as_dense_numbers, require_finite_matrix
 from pyrglm.inputs.vectors import as_weights
 from pyrglm.models.family_rules import CLASSIFIERS, MULTIRESPONSE, read_family, rules_for
-from pyrglm.models.frozen import FrozenArrays, FrozenDict
 from pyrglm.models.glmnet.cv_result import CvGlmnetFit
 from pyrglm.models.glmnet.result import GlmnetFit
+from pyrglm.results.frozen import FrozenArrays, FrozenDict
 from pyrglm.selection.measures import JointMeasure, RankMeasure, likeliest_class
 from pyrglm.selection.scoring import score_rows, warn_of_omitted_rows
 

@@ -8,13 +8,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pyrglm.arrays import Floats
+from pyrglm.atomic import FilePath
 from pyrglm.formulas.fitting import FormulaResult
 from pyrglm.inputs.options import choice, flag
-from pyrglm.models.frozen import FilePath
 from pyrglm.models.glmnet import printing
 from pyrglm.models.glmnet.cv_statistics import CvStatistics, Folding, RelaxedCv
 from pyrglm.models.glmnet.result import GlmnetFit
-from pyrglm.models.tables import Summary, cv_summary, heading
+from pyrglm.results.tables import Printed, Summary, cv_summary, heading
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -25,7 +25,7 @@ _CHOSEN_GAMMAS = ("gamma.min", "gamma.1se")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class CvGlmnetFit(CvStatistics, FormulaResult):
+class CvGlmnetFit(Printed, CvStatistics, FormulaResult):
     """A cross-validated path of L lambdas. It is immutable.
 
     Attributes
@@ -171,12 +171,6 @@ class CvGlmnetFit(CvStatistics, FormulaResult):
         errors = np.array([curve.cvsd for curve in curves]) if flag(se_bands, "se_bands") else None
         names = [f"\N{GREEK SMALL LETTER GAMMA} = {gamma:g}" for gamma in self.relaxed.gamma]
         return plot_cv_curves(axis, measure, errors, names, self.nzero, marks, ax, titles, style)
-
-    def __repr__(self) -> str:
-        return self._summary().text()
-
-    def _repr_html_(self) -> str:
-        return self._summary().html()
 
     def _summary(self) -> Summary:
         fit, at = self.glmnet_fit, list(self._chosen)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from pyrglm.arrays import Floats, Ints
-from pyrglm.models.frozen import FrozenArrays
+from pyrglm.results.frozen import FrozenArrays
 
 
 class Folding(NamedTuple):

@@ -13,7 +13,6 @@ from pyrglm.designs.dense import DenseDesign
 from pyrglm.designs.shared_gram import SharedGram, shared_gram_for
 from pyrglm.models.glmnet.class_shifts import shifts_add_violations
 from pyrglm.models.glmnet.problem import GlmnetPath, GlmnetProblem
-from pyrglm.models.glmnet.r_path import solve_as_r
 from pyrglm.models.glmnet.scaling import on_scale_of_x
 from pyrglm.models.glmnet.standardized import standardize
 from pyrglm.models.glmnet.stopping import STOP_REASONS, size_censor, stop_rule
@@ -32,6 +31,8 @@ def solve_path(
 ) -> GlmnetPath:
     """Solve a problem, calling `advance` with the number of lambdas done since its last call."""
     if problem.r_steps is not None:
+        from pyrglm.models.glmnet.r_path import solve_as_r  # other fits start sooner without it
+
         return solve_as_r(problem, advance)
     _share_cross_products(problem, None)
     design, response, penalty, groups, strength = standardize(problem)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from pyrglm.arrays import Floats
 from pyrglm.models.glmnet.control import Control
 from pyrglm.models.glmnet.settings import DATA_SETTINGS, Settings
-from pyrglm.models.tables import Summary, format_column, round_as_r
+from pyrglm.results.tables import Summary, format_column, round_as_r
 
 if TYPE_CHECKING:
     from pyrglm.models.glmnet.result import GlmnetFit

@@ -8,12 +8,12 @@ from numpy.typing import ArrayLike
 from scipy.sparse import csc_array
 
 from pyrglm.arrays import Floats, Ints
+from pyrglm.atomic import FilePath
 from pyrglm.families import Family
 from pyrglm.formulas.fitting import FormulaResult
 from pyrglm.inputs.frames import Names
 from pyrglm.inputs.options import flag, number, reject_unknown
 from pyrglm.models.coefficients import split_columns
-from pyrglm.models.frozen import FilePath, FrozenDict
 from pyrglm.models.glmnet import prediction, printing
 from pyrglm.models.glmnet.problem import GlmnetPath, StopReason
 from pyrglm.models.glmnet.refit import DATA_ARGUMENTS, read_again
@@ -21,14 +21,15 @@ from pyrglm.models.glmnet.request import Request
 from pyrglm.models.glmnet.settings import Settings
 from pyrglm.models.glmnet.solutions import solutions_of, used_variables
 from pyrglm.models.glmnet.verify import check_optimality
-from pyrglm.models.tables import Summary, heading
+from pyrglm.results.frozen import FrozenDict
+from pyrglm.results.tables import Printed, Summary, heading
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class GlmnetFit(FormulaResult):
+class GlmnetFit(Printed, FormulaResult):
     """An elastic net path of L solutions for p variables. It is immutable, and holds no x or y.
 
     Attributes
@@ -337,12 +338,6 @@ class GlmnetFit(FormulaResult):
         return plot_solutions(
             self, solutions, axis, type_coef, flag(label, "label"), ax, titles, style
         )
-
-    def __repr__(self) -> str:
-        return self._summary().text()
-
-    def _repr_html_(self) -> str:
-        return self._summary().html()
 
     def _summary(self) -> Summary:
         lines = heading(self.call, self.family, self.classnames) + self.formula_heading

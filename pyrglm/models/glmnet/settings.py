@@ -15,9 +15,9 @@ from pyrglm.inputs.frames import Names
 from pyrglm.inputs.matrices import in_memory
 from pyrglm.inputs.responses import Response
 from pyrglm.inputs.vectors import as_offset, as_weights
-from pyrglm.models.frozen import FrozenArrays
 from pyrglm.models.glmnet.control import Control
 from pyrglm.models.glmnet.problem import GlmnetProblem
+from pyrglm.results.frozen import FrozenArrays
 
 # The settings that follow the rows or the columns of x. None stands for R's default.
 DATA_SETTINGS = ("weights", "offset", "exclude", "penalty_factor", "lower_limits", "upper_limits")

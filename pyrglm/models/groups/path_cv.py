@@ -15,7 +15,7 @@ from pyrglm.inputs.options import choice, suggests_arguments
 from pyrglm.models.folding import r_folds
 from pyrglm.models.groups.data import GroupData
 from pyrglm.models.groups.path_fit import PathFit
-from pyrglm.models.tables import Summary, cv_summary, heading
+from pyrglm.results.tables import Printed, Summary, cv_summary, heading
 from pyrglm.selection.cross_validation import CrossValidated
 from pyrglm.selection.folds import Fold, FoldRule, fold_labels, make_folds
 from pyrglm.selection.measures import JointMeasure, Measure, RowMeasure
@@ -35,7 +35,7 @@ _NAMES = {
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class PathCv(FormulaResult, Generic[Fit]):
+class PathCv(Printed, FormulaResult, Generic[Fit]):
     """A cross-validated path. It is immutable."""
 
     fit: Fit
@@ -113,12 +113,6 @@ class PathCv(FormulaResult, Generic[Fit]):
         marks = dict(zip(("lambda_min", "lambda_1se"), self.index, strict=True))
         loss = self._loss, _NAMES[self.fit._family]
         return plot_cv(axis, loss, self._loss_sd, self.fit.df, marks, ax, titles, style)
-
-    def __repr__(self) -> str:
-        return self._summary().text()
-
-    def _repr_html_(self) -> str:
-        return self._summary().html()
 
     def _summary(self) -> Summary:
         fit, at = self.fit, list(self.index)

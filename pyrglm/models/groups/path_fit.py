@@ -1,6 +1,6 @@
 """What the results of `sgl` and `stand_gl` share: solutions that are picked by position."""
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -21,7 +21,7 @@ from pyrglm.models.coefficients import Coefficients
 from pyrglm.models.family_rules import NAMED
 from pyrglm.models.groups.data import GroupData, read_data
 from pyrglm.models.groups.path import GroupPath
-from pyrglm.models.tables import Summary, format_column, heading
+from pyrglm.results.tables import Printed, Summary, format_column, heading
 from pyrglm.solver.stopping import NOT_CONVERGED
 from pyrglm.warn import warn
 
@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class PathFit(FormulaResult, ABC):
+class PathFit(Printed, FormulaResult):
     """A path of L solutions for p variables. It is immutable, and holds no x or y."""
 
     lambdas: Floats
@@ -179,12 +179,6 @@ class PathFit(FormulaResult, ABC):
             groups = np.unique(self._grouping.codes[columns], return_inverse=True)[1]
             ax.set_prop_cycle(color=[to_hex(f"C{group}") for group in groups])
         return plot_path(axis, curves, names, self.df[at], flag(label, "label"), ax, titles, style)
-
-    def __repr__(self) -> str:
-        return self._summary().text()
-
-    def _repr_html_(self) -> str:
-        return self._summary().html()
 
     @abstractmethod
     def _check(self, data: GroupData) -> tuple[Floats, Floats]:

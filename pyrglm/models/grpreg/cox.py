@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike
 
 from pyrglm.arrays import Floats
 from pyrglm.inputs.values import as_dense_numbers
-from pyrglm.models.frozen import FrozenArrays
 from pyrglm.models.grpreg.settings import Rows
+from pyrglm.results.frozen import FrozenArrays
 from pyrglm.survival.likelihood import RiskSets
 
 if TYPE_CHECKING:

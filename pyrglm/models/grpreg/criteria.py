@@ -7,9 +7,9 @@ import numpy as np
 
 from pyrglm.arrays import Floats
 from pyrglm.inputs.options import choice, flag
-from pyrglm.models.frozen import FrozenArrays
 from pyrglm.models.grpreg import prediction
 from pyrglm.models.grpreg.cox import Hazards
+from pyrglm.results.frozen import FrozenArrays
 from pyrglm.warn import warn
 
 if TYPE_CHECKING:

@@ -9,10 +9,11 @@ from numpy.typing import ArrayLike
 from pyrglm.arrays import Floats, Ints
 from pyrglm.formulas.fitting import FormulaResult
 from pyrglm.inputs.options import choice, suggests_arguments
-from pyrglm.models.frozen import FrozenArrays
 from pyrglm.models.grpreg import printing
 from pyrglm.models.grpreg.prediction import describe
 from pyrglm.models.grpreg.result import GrpregFit, GrpsurvFit
+from pyrglm.results.frozen import FrozenArrays
+from pyrglm.results.tables import Printed, Summary
 from pyrglm.selection.concordance import concordance
 
 if TYPE_CHECKING:
@@ -72,7 +73,7 @@ class CvGrpregSummary(FrozenArrays):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class CvGrpregFit(FormulaResult):
+class CvGrpregFit(Printed, FormulaResult):
     """A cross-validated path, at the L lambdas that every fold reached. It is immutable.
 
     Attributes
@@ -247,11 +248,8 @@ class CvGrpregFit(FormulaResult):
         """`GrpregFit.plot_spline` of the full fit, with `lambda_` as in `coef`."""
         return self.fit.plot_spline(variable, *self._choose(lambda_, which), *args, **options)
 
-    def __repr__(self) -> str:
-        return printing.cv_summary(self).text()
-
-    def _repr_html_(self) -> str:
-        return printing.cv_summary(self).html()
+    def _summary(self) -> Summary:
+        return printing.cv_summary(self)
 
     def _choose(self, lambda_: Any, which: Any) -> tuple[Any, Any]:
         if isinstance(lambda_, str):

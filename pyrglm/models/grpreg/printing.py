@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from pyrglm.models.grpreg.prediction import describe
-from pyrglm.models.tables import Summary, format_column
+from pyrglm.results.tables import Summary, format_column
 
 if TYPE_CHECKING:
     from pyrglm.models.grpreg.cv_result import CvGrpregFit

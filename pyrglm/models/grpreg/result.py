@@ -15,6 +15,7 @@ from pyrglm.models.grpreg import criteria, prediction, printing
 from pyrglm.models.grpreg.cox import relative_risk
 from pyrglm.models.grpreg.settings import Rows, Settings, StopReason, is_group_zero
 from pyrglm.models.grpreg.standardized import StandardizedX
+from pyrglm.results.tables import Printed, Summary
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class GrpregFit(FormulaResult):
+class GrpregFit(Printed, FormulaResult):
     """A path of L group-penalised fits to n rows and p columns. It is immutable.
 
     With r responses, the regression has n r rows, of which each row of x gives r adjacent ones.
@@ -309,11 +310,8 @@ class GrpregFit(FormulaResult):
         titles = Titles(main, xlab, ylab)
         return plot_spline(self, variable, lambda_, which, view, ax, titles, style)
 
-    def __repr__(self) -> str:
-        return printing.path_summary(self).text()
-
-    def _repr_html_(self) -> str:
-        return printing.path_summary(self).html()
+    def _summary(self) -> Summary:
+        return printing.path_summary(self)
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -8,8 +8,8 @@ import numpy as np
 from pyrglm.arrays import Bools, Floats
 from pyrglm.inputs.frames import Names
 from pyrglm.inputs.groups import Grouping
-from pyrglm.models.frozen import FrozenArrays
 from pyrglm.models.grpreg.penalty import Penalty
+from pyrglm.results.frozen import FrozenArrays
 from pyrglm.splines.expansion import SplineExpansion
 
 StopReason = Literal["complete", "saturated", "dfmax", "gmax", "not converged"]

@@ -7,8 +7,8 @@ import numpy as np
 
 from pyrglm.arrays import Floats, Ints
 from pyrglm.blocks import Source
-from pyrglm.models.frozen import FrozenArrays
 from pyrglm.models.groups.basis import Basis
+from pyrglm.results.frozen import FrozenArrays
 
 _BLOCK_COLUMNS = 64
 

@@ -1,6 +1,6 @@
 """What the results of sparse PCA share: loadings, adjusted variance, scores and the plot."""
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -11,9 +11,9 @@ from pyrglm.inputs.columns import names_or_default
 from pyrglm.inputs.frames import Names
 from pyrglm.inputs.matrices import as_new_matrix
 from pyrglm.inputs.options import suggests_arguments, whole_number
-from pyrglm.models.frozen import FittedModel
 from pyrglm.models.spca.data import Shift
-from pyrglm.models.tables import Summary
+from pyrglm.results.frozen import FittedModel
+from pyrglm.results.tables import Printed, Summary
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -58,7 +58,7 @@ class Projection(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Components(FittedModel, ABC):
+class Components(Printed, FittedModel):
     """k sparse components of p variables."""
 
     call: str
@@ -137,12 +137,6 @@ class Components(FittedModel, ABC):
 
         return pd.DataFrame(self._measures(), component_names(len(self.loadings.T))).T
 
-    def __repr__(self) -> str:
-        return self._table().text()
-
-    def _repr_html_(self) -> str:
-        return self._table().html()
-
     @abstractmethod
     def _measures(self) -> dict[str, np.ndarray]:
         """The rows of the summary."""
@@ -157,7 +151,7 @@ class Components(FittedModel, ABC):
     def _names(self) -> Names:
         return names_or_default(self.feature_names, len(self.loadings))
 
-    def _table(self) -> Summary:
+    def _summary(self) -> Summary:
         measures = self._measures()
         columns = {
             name: [format(row[j], ".3f" if row.dtype == float else "") for row in measures.values()]

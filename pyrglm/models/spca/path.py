@@ -8,15 +8,15 @@ import numpy as np
 from pyrglm.arrays import Floats, Ints
 from pyrglm.inputs.options import choice, flag, number, suggests_arguments, whole_number
 from pyrglm.inputs.vectors import as_penalties
-from pyrglm.models.frozen import FrozenArrays
 from pyrglm.models.spca.components import component_names
 from pyrglm.models.spca.result import SpcaFit
 from pyrglm.models.spca.run import announced, read_request, solve, threads_for
 from pyrglm.models.spca.settings import read_stopping
 from pyrglm.models.spca.verify import report
-from pyrglm.models.tables import Summary, format_column
 from pyrglm.pca.spectrum import Spectrum
 from pyrglm.progress import Progress
+from pyrglm.results.frozen import FrozenArrays
+from pyrglm.results.tables import Printed, Summary, format_column
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class SpcaPath(FrozenArrays):
+class SpcaPath(Printed, FrozenArrays):
     """L fits of k components to p variables. It is immutable.
 
     Attributes
@@ -109,12 +109,6 @@ class SpcaPath(FrozenArrays):
         titles = Titles(main, xlab, ylab)
         return plot_path(axis, curves, names, sizes, flag(label, "label"), ax, titles, {})
 
-    def __repr__(self) -> str:
-        return self._table().text()
-
-    def _repr_html_(self) -> str:
-        return self._table().html()
-
     def _totals(self) -> dict[str, np.ndarray]:
         nonzero = self.nonzero
         return {
@@ -124,7 +118,7 @@ class SpcaPath(FrozenArrays):
             "pev": self.pev.sum(axis=0),
         }
 
-    def _table(self) -> Summary:
+    def _summary(self) -> Summary:
         totals = self._totals()
         columns = {
             "Alpha": format_column(self.alpha.tolist(), 3),

@@ -1,16 +1,15 @@
 """The bases of results. Their arrays cannot be written to, also after pickling or copying."""
 
 from collections.abc import Iterable
-from os import PathLike
 from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
 from scipy.sparse import csc_array
 
+from pyrglm.atomic import FilePath
+
 if TYPE_CHECKING:
     from pyrglm.interop.comparison import Comparison
-
-FilePath = str | PathLike[str]
 
 
 class FrozenDict(dict[Any, Any]):

@@ -8,8 +8,8 @@ import numpy as np
 from pyrglm.arrays import Floats, Ints
 from pyrglm.inputs.columns import names_or_default
 from pyrglm.inputs.frames import Names, list_some
-from pyrglm.models.frozen import FrozenArrays
-from pyrglm.models.tables import Summary, format_column
+from pyrglm.results.frozen import FrozenArrays
+from pyrglm.results.tables import Printed, Summary, format_column
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -21,7 +21,7 @@ _MEASURES = {"canonical": "canonical correlation", "correlation": "mean absolute
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class FeatureClusters(FrozenArrays):
+class FeatureClusters(Printed, FrozenArrays):
     """A partition of p columns into q clusters, and the merges behind it. It is immutable.
 
     Attributes
@@ -93,12 +93,6 @@ class FeatureClusters(FrozenArrays):
 
         heights, titles = (self.rho, f"Largest {_MEASURES[self.method]}"), Titles(main, xlab, ylab)
         return plot_merges(len(self.labels), heights, self.n_clusters, self.tau, ax, titles, style)
-
-    def __repr__(self) -> str:
-        return self._summary().text()
-
-    def _repr_html_(self) -> str:
-        return self._summary().html()
 
     def _members(self) -> list[list[Any]]:
         members: list[list[Any]] = [[] for _ in range(self.n_clusters)]

@@ -10,12 +10,12 @@ from pyrglm.clustering.average import average_history, before_widest_gap
 from pyrglm.clustering.canonical import at_lowest, canonical_history
 from pyrglm.clustering.columns import condition_numbers, unit_columns
 from pyrglm.clustering.history import History
-from pyrglm.clustering.result import FeatureClusters
 from pyrglm.designs import design_for
 from pyrglm.inputs.frames import Names, column_names, require_same_index
 from pyrglm.inputs.matrices import as_matrix
 from pyrglm.inputs.options import choice, number, suggests_arguments
 from pyrglm.inputs.vectors import as_weights
+from pyrglm.models.cluster.features_result import FeatureClusters
 from pyrglm.models.running import solve_finite, thread_count
 from pyrglm.threads import blas_threads
 

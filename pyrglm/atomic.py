@@ -5,10 +5,11 @@ import secrets
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
+from os import PathLike
 from pathlib import Path
 from typing import BinaryIO
 
-from pyrglm.models.frozen import FilePath
+FilePath = str | PathLike[str]
 
 
 @contextmanager

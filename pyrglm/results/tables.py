@@ -2,6 +2,7 @@
 
 import html
 import math
+from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
@@ -40,6 +41,19 @@ class Summary(NamedTuple):
             f"<thead><tr>{head}</tr></thead><tbody>{body}</tbody></table></div>"
             f"{_tags('p', self.notes)}</div>"
         )
+
+
+class Printed(ABC):
+    """A base for results that print as a table, also in a notebook."""
+
+    def __repr__(self) -> str:
+        return self._summary().text()
+
+    def _repr_html_(self) -> str:
+        return self._summary().html()
+
+    @abstractmethod
+    def _summary(self) -> Summary: ...
 
 
 def _tags(tag: str, texts: Iterable[str]) -> str:

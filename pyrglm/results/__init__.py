@@ -1,0 +1,1 @@
+"""What all results share: read-only arrays, and printed tables."""
