@@ -43,18 +43,18 @@ def main() -> None:
 
     for name in names:
         table = RACES.get(name)
-        if (table.contest if table else GLMNET).environment != arguments.environment:
+        if (table.contest if table else MEASUREMENTS[name]).environment != arguments.environment:
             continue
         if table and table.is_optional and not reference_r.is_installed(table.package):
             print(f"\n{name}: not measured, because R has no package {table.package}")
             continue
-        machine = tables.machine(table.package if table else "glmnet")
+        machine = tables.machine((table or MEASUREMENTS[name]).package)
         print(f"\n{name}\n\n{machine}\n")
         if table:
             peers = [p for p in table.peers if arguments.peers is None or p in arguments.peers]
             content = table.run(chosen[name], peers, draw=is_whole)
         else:
-            print(content := MEASUREMENTS[name]())
+            print(content := MEASUREMENTS[name].run())
         if is_whole:
             tables.rewrite(_PAGE, name, f"{content}\n\n{machine}")
             print(f"\nWrote the table {name} in docs/speed.md")

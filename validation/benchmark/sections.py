@@ -14,10 +14,14 @@ from validation.benchmark import (
     tables,
 )
 from validation.benchmark.clustering import clustering_table
+from validation.benchmark.containers import container_table
 from validation.benchmark.estimators import estimator_table
+from validation.benchmark.first_calls import first_call_table
 from validation.benchmark.large_data import large_data_tables
 from validation.benchmark.memory import memory_use
+from validation.benchmark.methods import glmnet_pairs, grpreg_pairs, method_tables
 from validation.benchmark.race import PEER_PYTHONS, ROOT, Race, race
+from validation.benchmark.scaling import scaling_table
 from validation.benchmark.spca_race import spca_tables
 from validation.benchmark.start_up import start_up_seconds
 from validation.benchmark.threads import threads_table
@@ -64,6 +68,14 @@ class RaceTable:
         return "\n\n".join([*parts, "\n".join(lines)])
 
 
+class Measurement(NamedTuple):
+    """A section with a method of its own."""
+
+    run: Callable[[], str]
+    environment: str = GLMNET.environment
+    package: str = "glmnet"
+
+
 RACES = {
     "elastic-net": RaceTable(rows.ELASTIC_NET, tables.by_rival, tuple(PEER_PYTHONS), "speed.png"),
     "families": RaceTable(rows.FAMILIES, tables.by_model),
@@ -89,12 +101,18 @@ RACES = {
         is_optional=True,
     ),
 }
-MEASUREMENTS: dict[str, Callable[[], str]] = {
-    "clustering": clustering_table,
-    "estimators": estimator_table,
-    "sparse-pca": spca_tables,
-    "large-data": large_data_tables,
-    "threads": threads_table,
-    "start-up": lambda: tables.start_up_table(start_up_seconds()),
-    "memory": lambda: tables.memory_table(memory_use()),
+MEASUREMENTS = {
+    "clustering": Measurement(clustering_table),
+    "estimators": Measurement(estimator_table),
+    "sparse-pca": Measurement(spca_tables),
+    "interfaces": Measurement(lambda: f"{method_tables(glmnet_pairs)}\n\n{container_table()}"),
+    "grpreg-methods": Measurement(
+        lambda: method_tables(grpreg_pairs), GROUPS.environment, "grpreg"
+    ),
+    "scaling": Measurement(scaling_table),
+    "large-data": Measurement(large_data_tables),
+    "threads": Measurement(threads_table),
+    "start-up": Measurement(lambda: tables.start_up_table(start_up_seconds())),
+    "first-calls": Measurement(first_call_table),
+    "memory": Measurement(lambda: tables.memory_table(memory_use())),
 }

@@ -134,9 +134,12 @@ def rewrite(page: Path, name: str, content: str) -> None:
 def _cell(timing: Timing | None) -> str:
     if timing is None:
         return "no solver"
-    milliseconds = 1000 * timing.seconds
-    time = f"{milliseconds:.3g}" if milliseconds < 100 else f"{milliseconds:.0f}"
+    time = milliseconds(timing.seconds)
     return f"> {time}" if timing.kkt is None else f"{time} ({timing.kkt:.0e})"
+
+
+def milliseconds(seconds: float) -> str:
+    return f"{1000 * seconds:.3g}" if seconds < 0.1 else f"{1000 * seconds:.0f}"
 
 
 def markdown_line(*cells: str) -> str:
