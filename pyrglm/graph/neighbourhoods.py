@@ -4,13 +4,13 @@ from concurrent.futures import CancelledError
 
 import numpy as np
 
+from pyrglm.crew import Crew
 from pyrglm.graph.block import empty_block
 from pyrglm.graph.careful import NoSolutionError, load_exactly, sweep_exactly
 from pyrglm.graph.exact_lasso import empty_exact_lasso
 from pyrglm.graph.problem import Problem, find_components
-from pyrglm.graph.solve import Solution
+from pyrglm.graph.solve import LONG_FROM, Solution
 from pyrglm.graph.starts import Matrices
-from pyrglm.graph.tasks import LONG_FROM, Crew
 
 _JITTER = 1e-12  # s may be singular
 _MOST_SWEEPS = 8

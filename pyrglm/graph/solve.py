@@ -8,14 +8,15 @@ from typing import NamedTuple
 import numpy as np
 
 from pyrglm.arrays import Bools, Floats, Ints
+from pyrglm.crew import Crew
 from pyrglm.graph.block import Block, empty_block
 from pyrglm.graph.careful import CarefulSolver, invert, least_eigenvalue
 from pyrglm.graph.problem import Components, Problem, find_components
 from pyrglm.graph.quick import Answer, solve_quickly
 from pyrglm.graph.quick_lasso import empty_quick_lasso
 from pyrglm.graph.starts import Matrices, Part, dense_part, shrunk, start_at, start_warm
-from pyrglm.graph.tasks import LONG_FROM, Crew
 
+LONG_FROM = 160  # variables: compiled work on fewer is too short to need interrupting
 _LARGE = 64  # a component of this size is a task of its own
 _WARM_FROM = 12  # a smaller one is solved sooner than a warm start is made safe
 _WELL_CONDITIONED = 1e-4  # the least eigenvalue of a start that single precision can work from

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pyrglm.arrays import Floats
+from pyrglm.arrays import Floats, Ints
 from pyrglm.families import Family
 from pyrglm.inputs import responses
 from pyrglm.inputs.options import choice
@@ -128,3 +128,13 @@ def training_weights(
             "spread y over the folds, or choose other folds."
         )
     return weights
+
+
+def outcomes(family: str | Family, response: Response) -> Floats | Ints:
+    """What `stratify=True` spreads, and a splitter is given as y."""
+    y = response.values
+    if family == "cox":
+        return y[:, 2].astype(np.int64)
+    if y.ndim == 2:
+        return y.argmax(axis=1) if family == "multinomial" else y[:, 0]
+    return y if response.totals is None else y.round()

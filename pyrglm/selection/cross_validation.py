@@ -3,14 +3,15 @@
 import math
 import sys
 from collections.abc import Callable, Sequence
-from concurrent.futures import CancelledError, ThreadPoolExecutor
+from concurrent.futures import CancelledError
 from dataclasses import dataclass
-from threading import Event
+from functools import partial
 from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 
 from pyrglm.arrays import Floats
+from pyrglm.crew import Crew, crew_of
 from pyrglm.memory import require_memory
 from pyrglm.progress import Progress
 from pyrglm.selection.block_scoring import score_folds
@@ -18,7 +19,7 @@ from pyrglm.selection.curves import Curve, Score, make_curve
 from pyrglm.selection.folds import Fold
 from pyrglm.selection.measures import RankMeasure
 from pyrglm.selection.scoring import Predictor, Scoring, score_fold
-from pyrglm.threads import blas_threads, wait_for
+from pyrglm.threads import blas_threads
 
 Report = TypeVar("Report")
 Outcome = TypeVar("Outcome")
@@ -34,10 +35,31 @@ class CrossValidated(Generic[Report]):
 
 
 class Workers(NamedTuple):
-    threads: int
+    crew: Crew
     progress: Progress
     steps_per_fold: int
     x_in_blocks: bool = False  # then folds take turns, with the threads on their passes
+    is_long: bool = False  # whether a task stays in compiled code for long
+
+
+def run_folds(tasks: Sequence[Callable[[Advance], Outcome]], workers: Workers) -> list[Outcome]:
+    """Each task's outcome. A task calls `advance` as it solves lambdas.
+
+    Tasks must be safe on threads. Under joblib's Dask backend they are sent to its workers, so
+    what they do to objects here is lost.
+    """
+    if _is_on_cluster(workers):
+        import joblib
+
+        n_jobs = joblib.parallel.get_active_backend()[1] or -1
+        return joblib.Parallel(n_jobs)(joblib.delayed(_run_apart)(task) for task in tasks)
+
+    def advance(steps: int) -> None:
+        if workers.crew.cancelled[0]:  # by an error in another fold, or Ctrl-C
+            raise CancelledError
+        workers.progress.advance(steps)
+
+    return workers.crew.run([partial(task, advance) for task in tasks], workers.is_long)
 
 
 def cross_validate(
@@ -48,33 +70,29 @@ def cross_validate(
 ) -> CrossValidated[Report]:
     """Fit without each fold and score on it.
 
-    `fit_fold(k, advance)` fits fold k, calls `advance` as it solves lambdas, and returns its
-    predictor with anything that the model wants to report. It must be safe on threads. Under
-    joblib's Dask backend it is sent to workers, so what it does to objects here is lost.
+    `fit_fold(k, advance)` is a task of `run_folds`. It returns fold k's predictor, with anything
+    that the model wants to report.
     """
     held_out = None
     if scoring.keep:
         shape = len(scoring.y), *scoring.shape
         require_memory(8.0 * math.prod(shape), "Keeping the held-out predictions")
         held_out = np.full(shape, np.nan)
+    fits = [partial(_fit, fit_fold, k, workers.steps_per_fold) for k in range(len(folds))]
     by_fold: Sequence[list[Score]]
     if workers.x_in_blocks:
-        with blas_threads(workers.threads):
-            fits = _on_threads(fit_fold, len(folds), workers._replace(threads=1))
-            predictors, reports = zip(*fits, strict=True)
+        with blas_threads(workers.crew.threads):
+            in_turn = workers._replace(crew=crew_of(1))
+            predictors, reports = zip(*run_folds(fits, in_turn), strict=True)
             by_fold = score_folds(predictors, folds, scoring, held_out)
-    elif _has_dask_backend():
-        by_fold, reports = zip(
-            *_on_cluster(fit_fold, folds, scoring, workers, held_out), strict=True
-        )
     else:
-
-        def fit_and_score(k: int, advance: Advance) -> tuple[list[Score], Report]:
-            with blas_threads(1):
-                predictor, report = fit_fold(k, advance)
-                return score_fold(predictor, folds[k], scoring, held_out), report
-
-        by_fold, reports = zip(*_on_threads(fit_and_score, len(folds), workers), strict=True)
+        shared = None if _is_on_cluster(workers) else held_out
+        pairs = zip(fits, folds, strict=True)
+        tasks = [partial(_fit_and_score, fit, fold, scoring, shared) for fit, fold in pairs]
+        by_fold, reports, sent_back = zip(*run_folds(tasks, workers), strict=True)
+        if held_out is not None and shared is None:
+            for fold, rows in zip(folds, sent_back, strict=True):
+                held_out[fold.test] = rows
     curves = [
         make_curve([scores[m] for scores in by_fold], isinstance(measure, RankMeasure))
         for m, measure in enumerate(scoring.measures)
@@ -82,73 +100,43 @@ def cross_validate(
     return CrossValidated(curves, held_out, list(reports), list(by_fold))
 
 
-def _on_threads(
-    work: Callable[[int, Advance], Outcome], count: int, workers: Workers
-) -> list[Outcome]:
-    cancelled = Event()
+def _fit(
+    fit_fold: Callable[[int, Advance], Outcome], k: int, steps: int, advance: Advance
+) -> Outcome:
+    """A path that ends early still takes all its steps on the bar."""
 
-    def run(k: int) -> Outcome:
-        remaining = workers.steps_per_fold
+    def counting(done: int) -> None:
+        nonlocal steps
+        steps -= done
+        advance(done)
 
-        def advance(steps: int) -> None:
-            nonlocal remaining
-            if cancelled.is_set():
-                raise CancelledError
-            remaining -= steps
-            workers.progress.advance(steps)
-
-        outcome = work(k, advance)
-        advance(max(remaining, 0))
-        return outcome
-
-    if workers.threads == 1:
-        return [run(k) for k in range(count)]
-    with blas_threads(1), ThreadPoolExecutor(workers.threads, "pyrglm-fold") as executor:
-        try:
-            futures = [executor.submit(run, k) for k in range(count)]
-            wait_for(futures)
-        except BaseException:  # an error or Ctrl-C stops the other folds at their next lambda
-            cancelled.set()
-            executor.shutdown(cancel_futures=True)
-            raise
-    return [future.result() for future in futures]
+    outcome = fit_fold(k, counting)
+    advance(max(steps, 0))
+    return outcome
 
 
-def _has_dask_backend() -> bool:
-    """Whether the caller has chosen that backend of joblib's."""
-    if (joblib := sys.modules.get("joblib")) is None:
+def _fit_and_score(
+    fit: Callable[[Advance], tuple[Predictor, Report]],
+    fold: Fold,
+    scoring: Scoring,
+    held_out: Floats | None,
+    advance: Advance,
+) -> tuple[list[Score], Report, Floats | None]:
+    """Kept predictions go into `held_out`. Another machine has none, and returns them last."""
+    own = np.empty((len(scoring.y), *scoring.shape)) if scoring.keep and held_out is None else None
+    with blas_threads(1):
+        predictor, report = fit(advance)
+        scores = score_fold(predictor, fold, scoring, held_out if own is None else own)
+    return scores, report, None if own is None else own[fold.test]
+
+
+def _is_on_cluster(workers: Workers) -> bool:
+    """Whether the caller has chosen joblib's Dask backend, and x can be sent there."""
+    if workers.x_in_blocks or (joblib := sys.modules.get("joblib")) is None:
         return False
     return type(joblib.parallel.get_active_backend()[0]).__name__ == "DaskDistributedBackend"
 
 
-def _on_cluster(
-    fit_fold: Callable[[int, Advance], tuple[Predictor, Report]],
-    folds: Sequence[Fold],
-    scoring: Scoring,
-    workers: Workers,
-    held_out: Floats | None,
-) -> list[tuple[list[Score], Report]]:
-    import joblib
-
-    n_jobs = joblib.parallel.get_active_backend()[1] or -1
-    calls = (joblib.delayed(_run_apart)(fit_fold, k, fold, scoring) for k, fold in enumerate(folds))
-    outcomes = []
-    for fold, (*outcome, kept) in zip(folds, joblib.Parallel(n_jobs)(calls), strict=True):
-        if held_out is not None:
-            held_out[fold.test] = kept
-        workers.progress.advance(workers.steps_per_fold)
-        outcomes.append(tuple(outcome))
-    return outcomes
-
-
-def _run_apart(
-    fit_fold: Callable[[int, Advance], tuple[Predictor, Report]],
-    k: int,
-    fold: Fold,
-    scoring: Scoring,
-) -> tuple[list[Score], Report, Floats | None]:
-    held_out = np.empty((len(scoring.y), *scoring.shape)) if scoring.keep else None
+def _run_apart(task: Callable[[Advance], Outcome]) -> Outcome:
     with blas_threads(1):
-        predictor, report = fit_fold(k, lambda steps: None)
-        scores = score_fold(predictor, fold, scoring, held_out)
-    return scores, report, None if held_out is None else held_out[fold.test]
+        return task(lambda steps: None)

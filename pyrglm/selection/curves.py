@@ -6,9 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from pyrglm.arrays import Floats, Ints
+from pyrglm.inputs.options import choice
 
 # Equal error counts, summed over folds in another order, must still tie.
 _TIE = 1e-13
+RULES = ("lambda.min", "lambda.1se")  # in the order of `Curve.choose`
 
 
 class Score(NamedTuple):
@@ -38,6 +40,11 @@ class Curve(NamedTuple):
         lowest += _TIE * abs(lowest)
         best = int(np.argmax(loss <= lowest))
         return best, int(np.argmax(loss <= lowest + self.standard_error[best]))
+
+
+def read_rule(value: str, name: str) -> int:
+    """Which of the two choices is named."""
+    return RULES.index(choice(value, name, RULES))
 
 
 def pool(scores: Sequence[Score]) -> Score:

@@ -67,16 +67,36 @@ def make_folds(
     return folds
 
 
-def fold_labels(folds: list[Fold], n: int) -> np.ndarray:
-    """Each row's fold, as it was given; 0 for a row that a splitter never holds out."""
+def fold_labels(folds: list[Fold], n: int) -> np.ndarray | None:
+    """Each row's fold, as it was given; None if a splitter holds a row out twice.
+
+    A row that is never held out gets 0.
+    """
     rows = np.concatenate([fold.test for fold in folds])
     if np.bincount(rows).max() > 1:
-        raise ValueError("keep=True needs folds that hold each row out at most once.")
+        return None
     labels = [fold.label for fold in folds]
     levels = np.array(labels, dtype=None if len(set(map(type, labels))) == 1 else object)
     foldid = np.zeros(n, dtype=levels.dtype)
     foldid[rows] = levels.repeat([len(fold.test) for fold in folds])
     return foldid
+
+
+def r_folds(folds: list[Fold], n: int) -> Ints | None:
+    """Each row's fold, from 1. None unless each row is scored once, by a fit to all other folds."""
+    numbers = np.zeros(n, np.int64)
+    for number, fold in enumerate(folds, 1):
+        numbers[fold.test] = number
+    is_partition = numbers.all() and sum(len(fold.left_out) for fold in folds) == n
+    return numbers if is_partition else None
+
+
+def is_stratified(stratify: Any) -> bool:
+    return _is_labels(stratify) or (stratify is not None and flag(stratify, "stratify"))
+
+
+def _is_labels(stratify: Any) -> bool:
+    return np.iterable(stratify) and not isinstance(stratify, str)
 
 
 def _is_splitter(value: Any) -> bool:
@@ -88,10 +108,10 @@ def _is_split(pair: Any) -> bool:
 
 
 def _strata(stratify: Any, y: Any) -> Ints | None:
-    if np.iterable(stratify) and not isinstance(stratify, str):
-        return as_labels(stratify, "stratify", len(y)).codes
-    if stratify is None or not flag(stratify, "stratify"):
+    if not is_stratified(stratify):
         return None
+    if _is_labels(stratify):
+        return as_labels(stratify, "stratify", len(y)).codes
     levels, codes = np.unique(y, return_inverse=True)
     if y.dtype.kind == "i" or len(levels) <= _QUANTILE_STRATA:
         return codes

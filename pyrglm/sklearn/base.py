@@ -10,13 +10,12 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
 from pyrglm.inputs.frames import Names
-from pyrglm.inputs.options import choice, number, whole_number
+from pyrglm.inputs.options import number, whole_number
+from pyrglm.selection.curves import read_rule
 from pyrglm.selection.folds import FoldRule
 from pyrglm.sklearn.data import read_new_x, read_training_x
 
 Class = TypeVar("Class", bound=type)
-
-_RULES = ("lambda.min", "lambda.1se")  # in the order of a CV result's `index`
 
 
 @dataclass_transform(kw_only_default=True, eq_default=False)
@@ -75,7 +74,7 @@ class Estimator(BaseEstimator):
         """Which of the two choices of cross-validation is wanted."""
         if not isinstance(self.lambda_, str):
             return 0
-        return _RULES.index(choice(self.lambda_, "lambda_, if it is not a number,", _RULES))
+        return read_rule(self.lambda_, "lambda_, if it is not a number,")
 
     def _folds(self, rule: FoldRule, stratify: bool = False) -> dict[str, Any]:
         """`cv` and `random_state` as the arguments of a CV function with this rule."""

@@ -18,10 +18,8 @@ from pyrglm.models.glasso.moments import checked_moments, mean_loss, moments_of
 from pyrglm.models.glasso.request import read_zero
 from pyrglm.models.glasso.study import on_correlations
 from pyrglm.models.running import thread_count
-from pyrglm.selection.folds import FoldRule
+from pyrglm.selection import no_response
 from pyrglm.sklearn.base import Estimator, parameters
-
-_FOLDS = FoldRule(fewest=2)
 
 
 @parameters
@@ -68,7 +66,9 @@ class GlassoCovariance(Estimator, EmpiricalCovariance):
         if (rho := self._given_lambda()) is None:
             options |= self._options("criterion", "gamma", "standardize", "zero")
             options |= {"nrho": self.nlambda, "rho_min_ratio": self.lambda_min_ratio}
-            result: Any = cv_glasso(x, weights=sample_weight, **options, **self._folds(_FOLDS))
+            result: Any = cv_glasso(
+                x, weights=sample_weight, **options, **self._folds(no_response.RULE)
+            )
             fit, mean = (result.fit, result.fit_1se)[self._rule()], result.mean
             rho = float(result.rholist[result.index[self._rule()]])
         else:

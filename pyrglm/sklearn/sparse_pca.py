@@ -3,7 +3,6 @@
 from dataclasses import replace
 from typing import Any, Self
 
-import numpy as np
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 
 from pyrglm.arrays import Floats
@@ -12,10 +11,8 @@ from pyrglm.inputs.matrices import as_new_matrix
 from pyrglm.models.spca.fit import spca
 from pyrglm.models.spca.path import spca_path
 from pyrglm.models.spca.tuning import held_out_curve
-from pyrglm.selection.folds import FoldRule, make_folds
+from pyrglm.selection import no_response
 from pyrglm.sklearn.base import Estimator, parameters
-
-_FOLDS = FoldRule(fewest=2)
 
 
 @parameters
@@ -69,9 +66,7 @@ class SpcaTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimat
         if (alpha := self._given_lambda()) is not None:
             fit = spca(matrix, alpha=alpha, weights=sample_weight, **options)
         else:
-            drawing: Any = {"nfolds": None, "foldid": None, "seed": None, "stratify": False}
-            drawing |= self._folds(_FOLDS)
-            folds = make_folds(matrix, np.zeros(x.shape[0]), **drawing, rule=_FOLDS)
+            folds = no_response.draw_folds(matrix, **self._folds(no_response.RULE))
             grid: Any = {"nalpha": self.nlambda, "alpha_min_ratio": self.lambda_min_ratio}
             path = spca_path(matrix, weights=sample_weight, **options, **grid)
             fit = path.fits[held_out_curve(matrix, path, folds, options).choose()[self._rule()]]

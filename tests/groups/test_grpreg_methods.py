@@ -364,3 +364,10 @@ def test_the_label_false_is_not_group_zero(kind):
     flags = GROUP > 1
     expected = fit("gaussian", x, y, flags + 1).beta
     assert_array_equal(fit("gaussian", x, y, flags.astype(kind)).beta, expected)
+
+
+@pytest.mark.parametrize("stratify", [None, 0, np.False_])
+def test_every_way_not_to_stratify_draws_rs_folds(stratify):
+    x, y = make_data("binomial")
+    found = cv("binomial", x, y, seed=1, nlambda=2, lambda_min=0.5, stratify=stratify).fold
+    assert_array_equal(found, cv("binomial", x, y, seed=1, nlambda=2, lambda_min=0.5).fold)

@@ -120,3 +120,13 @@ def test_folds_that_share_a_gram_matrix_agree_with_those_that_do_not(kind, monke
     monkeypatch.setattr("pyrglm.designs.shared_gram._SHARING_PAYS_FROM", 0)
     shared = model(kind, cv=True)(x, y, INDEX, weights=WEIGHTS)
     assert_allclose(shared.r_squared, alone.r_squared, atol=1e-7)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_fold_of_weight_0_is_no_fold(kind):
+    (x, y), kept = small(kind), FOLDID > 0
+    found = model(kind, cv=True)(x, y, INDEX, foldid=FOLDID, weights=1.0 * kept)
+    expected = model(kind, cv=True)(x[kept], y[kept], INDEX, foldid=FOLDID[kept])
+    error = "cv_neg_ll_sd" if kind.startswith("stand") else "ll_sd"
+    assert_allclose(getattr(found, error), getattr(expected, error), rtol=1e-4)
+    assert found.index == expected.index

@@ -9,6 +9,7 @@ import pytest
 
 import pyrglm
 from pyrglm import progress
+from pyrglm.crew import crew_of
 from pyrglm.selection.cross_validation import Scoring, Workers, cross_validate
 from pyrglm.selection.folds import Fold
 from tests.interface.examples import make_data
@@ -60,7 +61,7 @@ def test_an_interrupt_stops_the_other_folds():
 
     rows = np.arange(3)
     scoring = Scoring(Y, Y, Y, [], 1, True, False)
-    workers = Workers(2, progress.Progress("", 1, False), 1)
+    workers = Workers(crew_of(2), progress.Progress("", 1, False), 1)
     with pytest.raises(KeyboardInterrupt):
         cross_validate([Fold(k, rows, rows) for k in range(3)], fit_fold, scoring, workers)
     assert cancelled.is_set()

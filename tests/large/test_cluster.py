@@ -65,6 +65,7 @@ def test_folds_go_to_joblibs_backend(client):
     calls = (
         lambda: pyrglm.cv_glmnet(x, y, nfolds=3, seed=1, keep=True).fit_preval,
         lambda: pyrglm.cv_grpreg(x, y, np.arange(12) // 3, nfolds=3, seed=1).cve,
+        lambda: pyrglm.cv_glasso(x, nrho=2, nfolds=2, seed=1).cvm,
     )
     for call in calls:
         with joblib.parallel_config("dask"):

@@ -12,7 +12,7 @@ from pyrglm.models.cluster.model import ClusterModel
 from pyrglm.models.cluster.result import ClusterLassoFit, make_fit
 from pyrglm.models.cluster.tuning import on_folds, on_validation, read_measures, read_validation
 from pyrglm.models.groups.run import fit_path
-from pyrglm.selection.folds import make_folds
+from pyrglm.selection.folds import is_stratified, make_folds
 from pyrglm.selection.r_random import RRandom
 
 
@@ -189,7 +189,7 @@ def cv_cluster_lasso(
     model = ClusterModel("cv_cluster_lasso", dict(locals()))
     data, measures = model.data, read_measures(type_measure, model.data.family)
     if validation is not None:
-        if foldid is not None or not (stratify is None or stratify is False):
+        if foldid is not None or is_stratified(stratify):
             raise ValueError("validation replaces the folds, so foldid and stratify do not apply.")
         return on_validation(model, read_validation(validation, data), measures)
     require_same_index(x=x, y=y, weights=weights, offset=offset, foldid=foldid, stratify=stratify)

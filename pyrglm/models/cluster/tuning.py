@@ -15,6 +15,7 @@ from pyrglm.models.cluster.result import ClusterLassoFit, make_fit
 from pyrglm.models.coefficients import by_position
 from pyrglm.models.family_rules import NAMED
 from pyrglm.models.groups.data import GroupData
+from pyrglm.models.groups.held_out import explained
 from pyrglm.models.groups.run import cross_validate_path, fit_path
 from pyrglm.selection.curves import Curve, Score
 from pyrglm.selection.folds import Fold, fold_labels
@@ -62,8 +63,7 @@ def read_validation(validation: Any, data: GroupData) -> HeldOut:
 def on_folds(model: ClusterModel, folds: list[Fold], measures: list[Measure]) -> CvClusterLassoFit:
     path, scored = cross_validate_path(model, model.run, folds, measures, True, False)
     data = model.data
-    is_once = np.bincount(np.concatenate([fold.test for fold in folds])).max() == 1
-    foldid = fold_labels(folds, len(data.weights)) if is_once else None
+    foldid = fold_labels(folds, len(data.weights))
     rows, words = HeldOut(data.matrix, data.y, data.weights, data.offset), f"{len(folds)} folds"
     return _tuned(make_fit(model, path), scored.curves, measures[0], rows, foldid, words)
 
@@ -99,11 +99,9 @@ def _tuned(
     choosing = curve._replace(standard_error=np.nan_to_num(curve.standard_error))
     start = choosing.choose()[0] // fit._length * fit._length
     best, simplest = choosing.part(slice(start, start + fit._length)).choose()
-    r_squared = None
-    if fit.family == "gaussian":
-        y = rows.y if rows.offset is None else rows.y - rows.offset
-        y, shares = y - y[rows.weights.argmax()], rows.weights / rows.weights.sum()
-        if variance := shares @ np.square(y - shares @ y):
-            r_squared = 1 - curves[-1].mean / variance
+    is_gaussian = fit.family == "gaussian"
+    r_squared = (
+        explained(curves[-1].mean, rows.y, rows.weights, rows.offset) if is_gaussian else None
+    )
     index, losses = (start + best, start + simplest), (curve.mean, curve.standard_error)
     return CvClusterLassoFit(fit, index, r_squared, foldid, *losses, measure.name, held_out)

@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pyrglm.arrays import Matrix
-from pyrglm.graph.tasks import LONG_FROM
+from pyrglm.graph.solve import LONG_FROM
 from pyrglm.inputs.counts import as_counts
 from pyrglm.inputs.frames import column_names, require_same_index
 from pyrglm.inputs.matrices import as_matrix
@@ -20,10 +19,10 @@ from pyrglm.models.glasso.request import Penalty, read_zero
 from pyrglm.models.glasso.run import Model, read_crew, read_progress
 from pyrglm.models.glasso.study import ScoredPath, Study
 from pyrglm.models.running import thread_count
-from pyrglm.selection.curves import Score, make_curve
-from pyrglm.selection.folds import Fold, FoldRule, fold_labels, make_folds
+from pyrglm.selection.cross_validation import Workers, run_folds
+from pyrglm.selection.folds import fold_labels
+from pyrglm.selection.no_response import curve_of, draw_folds, splits_of
 from pyrglm.selection.r_random import RRandom
-from pyrglm.selection.weighted_folds import weighted_folds
 from pyrglm.threads import blas_threads
 
 _THREADED_FROM = 30  # variables
@@ -107,18 +106,18 @@ def cv_glasso(
         flag(standardize, "standardize"),
     )
     edge_cost = math.log(study.total()) + 4 * number(gamma, "gamma", 0) * math.log(p)
-    drawn = [] if criterion == "ebic" else _read_folds(matrix, nfolds, foldid, seed, stratify)
-    folds = weighted_folds(drawn, counts) if drawn else []
+    folds = [] if criterion == "ebic" else draw_folds(matrix, nfolds, foldid, seed, stratify)
+    splits = splits_of(folds, counts, n) if folds else []
     rhos = study.grid(nrho, rho_min_ratio) if rholist is None else as_penalties(rholist, "rholist")
     rhos, crew = np.sort(rhos)[::-1], read_crew(n_jobs, study.whole.covariance, _THREADED_FROM)
-    with read_progress(progress, "cv_glasso", len(rhos) * (1 + len(folds))) as bar:
+    with read_progress(progress, "cv_glasso", len(rhos) * (1 + len(splits))) as bar:
         # The fits on all the rows are a task each, so that the threads finish together.
-        follow = partial(study.follow, crew=crew.member(), bar=bar)
-        tasks = [partial(follow, fold, rhos) for fold in folds]
+        follow = partial(study.follow, crew.member())
+        tasks = [partial(follow, split, rhos) for split in splits]
         tasks += [partial(follow, None, rho) for rho in rhos[::-1, None]]
         with blas_threads(crew.threads):
-            paths = crew.run(tasks, p >= LONG_FROM)
-    held_out, singles = paths[: len(folds)], paths[len(folds) :][::-1]
+            paths = run_folds(tasks, Workers(crew, bar, len(rhos), is_long=p >= LONG_FROM))
+    held_out, singles = paths[: len(splits)], paths[len(splits) :][::-1]
     whole = ScoredPath(*map(np.concatenate, zip(*singles, strict=True)))
     kkt = np.max([path.kkt for path in (whole, *held_out)], axis=0)
     study.model.warn_if_short(float(kkt.max()), rhos[kkt.argmax()])
@@ -127,23 +126,12 @@ def cv_glasso(
     cvm = cvsd = labels = None
     best = within = int(ebic.argmin())
     if folds:
-        scores = [
-            Score(study.total(fold.test), len(fold.test), path.losses, None)
-            for fold, path in zip(folds, held_out, strict=True)
-        ]
-        curve = make_curve(scores, False)
+        curve = curve_of(splits, [path.losses for path in held_out])
         (best, within), cvm, cvsd = curve.choose(), curve.mean[::-1], curve.standard_error[::-1]
-        if np.bincount(np.concatenate([fold.test for fold in drawn])).max() == 1:
-            labels = fold_labels(drawn, n)
+        labels = fold_labels(folds, n)
     fits = {k: study.fit(rhos[k], crew) for k in {best, within}}
     index = len(rhos) - 1 - best, len(rhos) - 1 - within
     curves = rhos[::-1], cvm, cvsd, ebic[::-1], whole.edges[::-1]
     return CvGlassoFit(
         fits[best], fits[within], criterion, index, *curves, labels, counts, study.whole.mean
     )
-
-
-def _read_folds(x: Matrix, nfolds: Any, foldid: Any, seed: Any, stratify: Any) -> list[Fold]:
-    if not np.iterable(stratify) and stratify:
-        raise ValueError("There is no response to stratify by; give stratify a label for each row.")
-    return make_folds(x, np.zeros(x.shape[0]), nfolds, foldid, seed, stratify, FoldRule(fewest=2))

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pyrglm.arrays import peak
+from pyrglm.graph.solve import LONG_FROM
 from pyrglm.graph.starts import Matrices
-from pyrglm.graph.tasks import LONG_FROM
 from pyrglm.inputs.frames import column_names
 from pyrglm.inputs.options import choice, flag, number, suggests_arguments
 from pyrglm.inputs.vectors import as_penalties

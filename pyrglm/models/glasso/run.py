@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pyrglm.arrays import Floats
+from pyrglm.crew import Crew, crew_of
 from pyrglm.graph.careful import NoSolutionError
 from pyrglm.graph.neighbourhoods import select_neighbourhoods
 from pyrglm.graph.optimality import log_determinant
 from pyrglm.graph.problem import OPTIMAL
 from pyrglm.graph.solve import Solution, solve
 from pyrglm.graph.starts import Matrices
-from pyrglm.graph.tasks import Crew, crew_of
 from pyrglm.inputs.frames import Names, list_some
 from pyrglm.inputs.options import flag
 from pyrglm.models.glasso.request import Penalty, make_problem

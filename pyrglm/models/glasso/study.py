@@ -1,20 +1,19 @@
 """The fits behind `cv_glasso`: a path on all the rows or without a fold, and its scores."""
 
-from concurrent.futures import CancelledError
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from pyrglm.arrays import Floats, Ints, Matrix, take_rows
-from pyrglm.graph.tasks import Crew
+from pyrglm.crew import Crew
 from pyrglm.inputs.options import number, whole_number
 from pyrglm.models.glasso.moments import Moments, mean_loss, moments_of
 from pyrglm.models.glasso.network import count_edges
 from pyrglm.models.glasso.request import Penalty
 from pyrglm.models.glasso.result import GlassoFit
 from pyrglm.models.glasso.run import Model
-from pyrglm.progress import Progress
-from pyrglm.selection.folds import Fold
+from pyrglm.selection.cross_validation import Advance
+from pyrglm.selection.no_response import Split
 
 
 class ScoredPath(NamedTuple):
@@ -33,11 +32,8 @@ class Study(NamedTuple):
     penalty: Penalty  # but for its rho
     standardize: bool
 
-    def total(self, rows: Ints | None = None) -> float:
-        """The weight of these rows, or of all."""
-        if self.weights is None:
-            return self.x.shape[0] if rows is None else len(rows)
-        return float((self.weights if rows is None else self.weights[rows]).sum())
+    def total(self) -> float:
+        return self.x.shape[0] if self.weights is None else float(self.weights.sum())
 
     def grid(self, nrho: Any, ratio: Any) -> Floats:
         s, n, p = self.whole.covariance, self.total(), self.x.shape[1]
@@ -50,24 +46,21 @@ class Study(NamedTuple):
         # The margin keeps rounding from leaving an edge at the largest value.
         return (top * (1 + 1e-12) or 1.0) * np.geomspace(1, ratio, whole_number(nrho, "nrho", 1))
 
-    def follow(self, fold: Fold | None, rhos: Floats, crew: Crew, bar: Progress) -> ScoredPath:
+    def follow(self, crew: Crew, fold: Split | None, rhos: Floats, advance: Advance) -> ScoredPath:
         """Fit without a fold and score on it; or with no fold, fit and score on all the rows."""
         (mean, s), scored = self.whole, self.whole
         if fold is not None:
-            mean, s = self._moments(np.delete(np.arange(self.x.shape[0]), fold.left_out))
-            scored = self._moments(fold.test)
+            (mean, s), scored = self._moments(fold.train), self._moments(fold.test)
         products, varies = scored.about(mean), self.whole.covariance.diagonal() > 0
         rows = []
         for rho in rhos.tolist():
-            if crew.cancelled[0]:
-                raise CancelledError
             try:
                 _, wi, kkt, _ = self.model.solve(s, self._penalty_at(rho, s), crew)
             except ValueError as error:
                 used = "all the rows" if fold is None else f"the rows outside fold {fold.label}"
                 raise ValueError(f"{error} This is with rho={rho:.6g}, on {used}.") from None
             rows.append((mean_loss(products, wi, varies), count_edges(wi, False), kkt))
-            bar.advance(1)
+            advance(1)
         return ScoredPath(*map(np.array, zip(*rows, strict=True)))
 
     def fit(self, rho: float, crew: Crew) -> GlassoFit:

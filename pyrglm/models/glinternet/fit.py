@@ -14,9 +14,9 @@ from pyrglm.models.glinternet.cv_result import CvGlinternetFit
 from pyrglm.models.glinternet.model import GlinternetModel
 from pyrglm.models.glinternet.result import GlinternetFit, make_fit
 from pyrglm.models.groups.data import GroupData
-from pyrglm.models.groups.path_cv import held_out_loss, read_folds, shared_cv_fields
+from pyrglm.models.groups.held_out import held_out_loss, r_squared, read_folds
 from pyrglm.models.groups.run import cross_validate_path, fit_path
-from pyrglm.selection.folds import FoldRule
+from pyrglm.selection.folds import FoldRule, fold_labels
 from pyrglm.selection.measures import Measure, RowMeasure
 from pyrglm.selection.r_random import RRandom
 
@@ -192,14 +192,13 @@ def cv_glinternet(
     folds = read_folds(data, arguments | {"nfold": n_folds}, _FOLDS)
     path, scored = cross_validate_path(model, model.run, folds, [measure], True, False)
     losses = np.array([score.mean for score, *_ in scored.scores if score.weight > 0])
-    shared = shared_cv_fields(data, folds, scored, np.arange(len(path.lambda_)))
     return CvGlinternetFit(
         make_fit(model, path),
         losses.mean(axis=0),
         losses.std(axis=0, ddof=1),
         len(losses),
-        shared["foldid"],
-        shared["r_squared"],
+        fold_labels(folds, len(data.weights)),
+        r_squared(data, scored, slice(None)),
         measure.name,
     )
 

@@ -7,11 +7,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pyrglm.blocks import Blocks
+from pyrglm.crew import crew_of
 from pyrglm.formulas.conventions import optional_intercept, successes_first
 from pyrglm.formulas.fitting import takes_formula
 from pyrglm.inputs.frames import require_same_index
 from pyrglm.inputs.options import flag
-from pyrglm.models.folding import r_folds
+from pyrglm.models.family_rules import outcomes
 from pyrglm.models.glmnet import cv_options
 from pyrglm.models.glmnet.cv_assembly import assemble
 from pyrglm.models.glmnet.cv_result import CvGlmnetFit
@@ -31,7 +32,7 @@ from pyrglm.models.glmnet.solutions import read_gammas
 from pyrglm.models.running import thread_count
 from pyrglm.progress import Progress
 from pyrglm.selection.cross_validation import Workers, cross_validate
-from pyrglm.selection.folds import fold_labels, make_folds
+from pyrglm.selection.folds import fold_labels, make_folds, r_folds
 from pyrglm.selection.r_random import RRandom
 from pyrglm.threads import blas_threads
 
@@ -119,8 +120,11 @@ def cv_glmnet(
     require_same_index(x=x, y=y, weights=weights, offset=offset, foldid=foldid, stratify=stratify)
     flag(parallel, "parallel")
     keep = flag(keep, "keep")
-    folds = make_folds(problem.x, cv_options.outcomes(request), nfolds, foldid, seed, stratify)
+    spread = outcomes(problem.family, request.response)
+    folds = make_folds(problem.x, spread, nfolds, foldid, seed, stratify)
     labels = fold_labels(folds, len(problem.y)) if keep else None
+    if keep and labels is None:
+        raise ValueError("keep=True needs folds that hold each row out at most once.")
     measure = cv_options.read_measure(type_measure, flag(grouped, "grouped"), request, folds)
     gammas = np.unique(read_gammas(gamma)) if settings.relax else None
     tried = None if gammas is None else np.union1d(gammas, 1.0)  # 1 is for the plain fields
@@ -139,7 +143,7 @@ def cv_glmnet(
         bar.advance(steps - sum(len(solved.lambda_) for solved in paths.values()))
         count = len(path.lambda_) * (1 if tried is None else len(tried))
         scoring = cv_options.scoring(request, measure, (*path.a0.shape[:-1], count), keep)
-        workers = Workers(fold_threads, bar, steps, isinstance(problem.x, Blocks))
+        workers = Workers(crew_of(fold_threads), bar, steps, isinstance(problem.x, Blocks))
         scored = cross_validate(folds, fits.fit_fold, scoring, workers)
 
     shortfalls = [named for named in paths.items() if falls_short(named[1])]

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pyrglm.arrays import Floats, Ints
 from pyrglm.inputs.options import choice
 from pyrglm.models.family_rules import rules_for
 from pyrglm.models.glmnet.request import Request
@@ -23,16 +22,6 @@ class ChosenMeasure(NamedTuple):
     type_measure: str
     measure: Measure
     grouped: bool
-
-
-def outcomes(request: Request) -> Floats | Ints:
-    """What `stratify=True` spreads, and a splitter is given as y."""
-    y, family = request.problem.y, request.problem.family
-    if family == "cox":
-        return y[:, 2].astype(np.int64)
-    if y.ndim == 2:
-        return y.argmax(axis=1) if family == "multinomial" else y[:, 0]
-    return y if request.response.totals is None else y.round()
 
 
 def read_measure(

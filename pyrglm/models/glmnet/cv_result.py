@@ -15,12 +15,12 @@ from pyrglm.models.glmnet import printing
 from pyrglm.models.glmnet.cv_statistics import CvStatistics, Folding, RelaxedCv
 from pyrglm.models.glmnet.result import GlmnetFit
 from pyrglm.results.tables import Printed, Summary, cv_summary, heading
+from pyrglm.selection.curves import RULES, read_rule
 
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.axes import Axes
 
-_CHOSEN = ("lambda.min", "lambda.1se")
 _CHOSEN_GAMMAS = ("gamma.min", "gamma.1se")
 
 
@@ -92,7 +92,7 @@ class CvGlmnetFit(Printed, CvStatistics, FormulaResult):
         if isinstance(s, str):
             for at_gamma in found if isinstance(found, list) else [found]:
                 for series in at_gamma.values() if isinstance(at_gamma, dict) else [at_gamma]:
-                    series.name = choice(s, "s", _CHOSEN)
+                    series.name = choice(s, "s", RULES)
         return found
 
     def predict(
@@ -195,7 +195,7 @@ class CvGlmnetFit(Printed, CvStatistics, FormulaResult):
 
     def _lambdas(self, s: Any, index: Sequence[int]) -> Any:
         if isinstance(s, str):
-            return self.lambda_[index[_CHOSEN.index(choice(s, "s", _CHOSEN))]]
+            return self.lambda_[index[read_rule(s, "s")]]
         return [self._lambdas(item, index) for item in s] if isinstance(s, list | tuple) else s
 
     def _gammas(self, gamma: Any, s: Any) -> Any:
@@ -204,7 +204,7 @@ class CvGlmnetFit(Printed, CvStatistics, FormulaResult):
                 raise ValueError(f"gamma={gamma!r} needs a relaxed fit: pass relax=True.")
             return 1 if gamma is None else gamma
         if gamma is None:
-            is_min = isinstance(s, str) and choice(s, "s", _CHOSEN) == "lambda.min"
+            is_min = isinstance(s, str) and choice(s, "s", RULES) == "lambda.min"
             gamma = "gamma.min" if is_min else "gamma.1se"
         if isinstance(gamma, str):
             is_min = choice(gamma, "gamma", _CHOSEN_GAMMAS) == "gamma.min"

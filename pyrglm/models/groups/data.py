@@ -14,7 +14,7 @@ from pyrglm.inputs.options import choice
 from pyrglm.inputs.responses import Response
 from pyrglm.inputs.survival import Surv
 from pyrglm.inputs.vectors import as_vector, as_weights
-from pyrglm.models.family_rules import NAMED, training_weights
+from pyrglm.models.family_rules import NAMED, outcomes, training_weights
 from pyrglm.models.signal import require_varying_means, require_varying_numbers
 from pyrglm.selection.folds import Fold
 
@@ -41,10 +41,7 @@ class GroupData(NamedTuple):
         return self.weights / np.add.reduce(self.weights)
 
     def outcomes(self) -> Floats | Ints:
-        """What `stratify=True` spreads, and a splitter is given as y."""
-        if self.family == "cox":
-            return self.y[:, 2].astype(np.int64)
-        return self.y if self.response.totals is None else self.y.round()
+        return outcomes(self.family, self.response)
 
     @property
     def matrix(self) -> Matrix:

@@ -7,6 +7,7 @@ import numpy as np
 
 from pyrglm.arrays import Floats
 from pyrglm.blocks import Blocks
+from pyrglm.crew import crew_of
 from pyrglm.inputs.matrices import any_column_varies
 from pyrglm.inputs.options import flag, number
 from pyrglm.models.coefficients import by_position
@@ -118,7 +119,7 @@ def cross_validate_path(
         bar.advance(steps - len(full.lambda_))
         shape = (len(full.lambda_),)
         scoring = Scoring(data.y, data.weights, data.weights, measures, shape, grouped, keep)
-        workers = Workers(threads, bar, steps, isinstance(data.x, Blocks))
+        workers = Workers(crew_of(threads), bar, steps, isinstance(data.x, Blocks))
         scored = cross_validate(folds, fit_fold, scoring, workers)
     _warn_of_shortfall([("The path", full.shortfall), *(r[:2] for r in scored.reports)], run)
     return full, scored

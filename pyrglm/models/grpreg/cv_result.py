@@ -8,19 +8,18 @@ from numpy.typing import ArrayLike
 
 from pyrglm.arrays import Floats, Ints
 from pyrglm.formulas.fitting import FormulaResult
-from pyrglm.inputs.options import choice, suggests_arguments
+from pyrglm.inputs.options import suggests_arguments
 from pyrglm.models.grpreg import printing
 from pyrglm.models.grpreg.prediction import describe
 from pyrglm.models.grpreg.result import GrpregFit, GrpsurvFit
 from pyrglm.results.frozen import FrozenArrays
 from pyrglm.results.tables import Printed, Summary
 from pyrglm.selection.concordance import concordance
+from pyrglm.selection.curves import read_rule
 
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.axes import Axes
-
-_CHOSEN = ("lambda.min", "lambda.1se")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -253,6 +252,6 @@ class CvGrpregFit(Printed, FormulaResult):
 
     def _choose(self, lambda_: Any, which: Any) -> tuple[Any, Any]:
         if isinstance(lambda_, str):
-            chosen = self.index[_CHOSEN.index(choice(lambda_, "lambda_", _CHOSEN))]
+            chosen = self.index[read_rule(lambda_, "lambda_")]
             return None, self.positions[chosen]
         return lambda_, self.positions[self.min] if which is None else which

@@ -9,7 +9,6 @@ from pyrglm.arrays import Floats, Ints
 from pyrglm.inputs.frames import require_same_index
 from pyrglm.inputs.options import flag, whole_number
 from pyrglm.models.family_rules import NAMED
-from pyrglm.models.folding import r_folds
 from pyrglm.models.groups.run import cross_validate_path
 from pyrglm.models.grpreg.cv_result import CvGrpregFit
 from pyrglm.models.grpreg.outcome import make_fit, shown_order, time_order
@@ -17,7 +16,7 @@ from pyrglm.models.grpreg.path import GrpregModel
 from pyrglm.models.grpreg.request import Request
 from pyrglm.selection import measures
 from pyrglm.selection.curves import Curve
-from pyrglm.selection.folds import Fold, FoldRule, fold_labels, make_folds
+from pyrglm.selection.folds import Fold, FoldRule, fold_labels, is_stratified, make_folds, r_folds
 from pyrglm.selection.r_random import RRandom, as_stream
 from pyrglm.survival.likelihood import RiskSets
 
@@ -36,8 +35,8 @@ def validate(request: Request, given: Mapping[str, Any], bootstraps: bool) -> Cv
     data, model, stream = request.data, GrpregModel(request), as_stream(given["seed"])
     is_cox, folds = data.family == "cox", _folds(request, given, stream)
     keep = flag(given["return_y"], "return_y") or is_cox
-    is_repeated = np.bincount(np.concatenate([fold.test for fold in folds])).max() > 1
-    if is_repeated and keep:
+    labels = fold_labels(folds, len(data.y))
+    if keep and labels is None:
         what = "cv_grpsurv" if is_cox else "return_y=True"
         raise ValueError(f"{what} needs folds that hold each row out at most once.")
     run = request.run._replace(progress=flag(given["trace"], "trace") or request.run.progress)
@@ -68,7 +67,7 @@ def validate(request: Request, given: Mapping[str, Any], bootstraps: bool) -> Cv
         index=(best, simplest),
         null_dev=float(null_dev) if is_cox else max(null_dev, 1e-300),
         pe=scored.curves[1].mean[at] if data.family == "binomial" else None,
-        fold=None if is_repeated else fold_labels(folds, len(data.y)),
+        fold=labels,
         y=held_out,
         _r_folds=r_folds(folds, len(data.y)),
     )
@@ -80,7 +79,7 @@ def _folds(request: Request, given: Mapping[str, Any], stream: RRandom) -> list[
     nfolds, fold, stratify = given["nfolds"], given["fold"], given["stratify"]
     require_same_index(x=given["x"], y=given["y"], fold=fold, stratify=stratify)
     outcomes = data.outcomes()[::count]
-    is_plain = fold is None and stratify is False and not hasattr(nfolds, "split")
+    is_plain = fold is None and not is_stratified(stratify) and not hasattr(nfolds, "split")
     if is_plain and count == 1 and data.family in ("binomial", "cox"):
         rows = time_order(data.y) if data.family == "cox" else np.arange(len(outcomes))
         fold = _dealt(rows, outcomes[rows] > 0, nfolds, stream)

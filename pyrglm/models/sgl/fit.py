@@ -9,7 +9,7 @@ from pyrglm.arrays import Ints
 from pyrglm.formulas.conventions import fixed_intercept, successes_first, terms_as
 from pyrglm.formulas.fitting import takes_formula
 from pyrglm.models.family_rules import NAMED
-from pyrglm.models.groups.path_cv import held_out_loss, read_folds, shared_cv_fields
+from pyrglm.models.groups.held_out import held_out_loss, read_folds, shared_cv_fields
 from pyrglm.models.groups.run import cross_validate_path, fit_path
 from pyrglm.models.sgl.model import SglModel
 from pyrglm.models.sgl.result import CvSglFit, SglFit, make_fit

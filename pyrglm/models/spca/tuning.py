@@ -2,32 +2,38 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from pyrglm.arrays import Floats, Matrix
+from pyrglm.crew import crew_of
 from pyrglm.models.centred import CentredColumns
 from pyrglm.models.spca.path import SpcaPath, spca_path
 from pyrglm.models.spca.result import SpcaFit
-from pyrglm.selection.curves import Curve, Score, make_curve
+from pyrglm.progress import Progress
+from pyrglm.selection.cross_validation import Advance, Workers, run_folds
+from pyrglm.selection.curves import Curve
 from pyrglm.selection.folds import Fold
-from pyrglm.selection.weighted_folds import weighted_folds
+from pyrglm.selection.no_response import Split, curve_of, splits_of
 
 
 def held_out_curve(
     x: Matrix, path: SpcaPath, folds: list[Fold], options: Mapping[str, Any]
 ) -> Curve:
     """A held-out row's mean |X - X B A'|^2, by alpha. `options` are the path's other arguments."""
-    weights, scores = path.fits[0].weights, []
-    for fold in weighted_folds(folds, weights):
-        train = np.delete(np.arange(x.shape[0]), fold.left_out)
-        kept = None if weights is None else weights[train]
-        held = np.ones(len(fold.test)) if weights is None else weights[fold.test]
-        fits = spca_path(x[train], alpha=path.alpha, weights=kept, **options).fits
-        errors = _errors(fits, x[fold.test], held / held.sum())
-        scores.append(Score(held.sum(), len(held), errors, None))
-    return make_curve(scores, False)
+    weights = path.fits[0].weights
+
+    def errors(split: Split, advance: Advance) -> Floats:
+        kept = None if weights is None else weights[split.train]
+        held = np.ones(len(split.test)) if weights is None else weights[split.test]
+        fits = spca_path(x[split.train], alpha=path.alpha, weights=kept, **options).fits
+        return _errors(fits, x[split.test], held / split.weight)
+
+    splits = splits_of(folds, weights, x.shape[0])
+    workers = Workers(crew_of(1), Progress("", 0, False), 0)  # each path has its own bar
+    return curve_of(splits, run_folds([partial(errors, split) for split in splits], workers))
 
 
 def _errors(fits: list[SpcaFit], x: Matrix, shares: Floats) -> Floats:

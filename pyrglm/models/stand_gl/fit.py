@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from pyrglm.arrays import Ints
 from pyrglm.formulas.conventions import intercept_column, successes_first, terms_as
 from pyrglm.formulas.fitting import takes_formula
-from pyrglm.models.groups.path_cv import held_out_loss, read_folds, shared_cv_fields
+from pyrglm.models.groups.held_out import held_out_loss, read_folds, shared_cv_fields
 from pyrglm.models.groups.run import cross_validate_path, fit_path
 from pyrglm.models.stand_gl.model import StandGlModel
 from pyrglm.models.stand_gl.result import CvStandGlFit, StandGlFit, make_fit

@@ -1,4 +1,4 @@
-"""Running compiled work on threads, so that cores are shared and Ctrl-C is seen."""
+"""Running tasks on threads, so that cores are shared and Ctrl-C is seen."""
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -11,19 +11,20 @@ from pyrglm.threads import blas_threads, wait_for
 
 Result = TypeVar("Result")
 
-LONG_FROM = 160  # variables: compiled work on fewer is too short to need interrupting
-
 
 class Crew(NamedTuple):
     threads: int  # 0 on a thread that another one is already waiting for
-    cancelled: Bools  # one flag, which the sweeps read
+    cancelled: Bools  # one flag, which the tasks read
 
     def run(self, tasks: Sequence[Callable[[], Result]], is_long: bool) -> list[Result]:
         """Compiled code does not see Ctrl-C, but a thread that waits for it does."""
         threads = min(self.threads, len(tasks))
         if threads <= (0 if is_long else 1):
             return [task() for task in tasks]
-        with blas_threads(self.threads // threads), ThreadPoolExecutor(threads) as executor:
+        with (
+            blas_threads(self.threads // threads),
+            ThreadPoolExecutor(threads, "pyrglm-task") as executor,
+        ):
             try:
                 futures = [executor.submit(task) for task in tasks]
                 wait_for(futures)
