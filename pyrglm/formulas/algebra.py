@@ -39,13 +39,15 @@ def expand(right: Node, response: Node | None, others: Iterable[str]) -> Expansi
 
 
 def by_contrasts(
-    terms: Sequence[tuple[int, ...]], is_factor: Sequence[bool], intercept: bool
+    terms: Sequence[Sequence[int]], is_factor: Sequence[bool], intercept: bool
 ) -> list[list[bool]]:
     """For each variable of each term, whether it is a factor that contrasts code.
 
     It is if an earlier term holds the rest of its term. Otherwise every level needs a column, and
     so does every level of the first factor if there is no intercept.
     """
+    if not any(is_factor):
+        return [[False] * len(term) for term in terms]
     earlier: dict[int, set[int]] = {}  # by variable, the terms that hold it
     coded = []
     for t, term in enumerate(terms):

@@ -1,9 +1,10 @@
 """The value of an expression on the rows of a frame."""
 
 import inspect
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache, partial
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,7 @@ from pyrglm.formulas.values import (
     as_factor,
     logical,
     missing_rows,
+    plain_numbers,
     read_column,
     text,
 )
@@ -31,6 +33,7 @@ _CONSTANTS: dict[str, Value] = {
     "Inf": np.array([np.inf]),
     "NA": np.array([np.nan]),
 }
+_MANY_COLUMNS, _FEW_ROWS = 8, 4096
 
 
 class Scope:
@@ -45,21 +48,41 @@ class Scope:
         if isinstance(data, Mapping) and all(map(_is_single, data.values())):
             data = {label: [value] for label, value in data.items()}
         self.frame, self.name = as_frame(data, name), name
-        self.labels = {str(label): label for label in self.frame.columns}
+        self.labels = {str(label): label for label in self.frame.columns.tolist()}
         self.memory = dict(memory or {})
         self._is_new = memory is not None
         self._values: dict[Node, Value] = {}
+        self.finite: dict[Node, np.ndarray] = {}  # columns that need no further check
+
+    def read_together(self, nodes: Sequence[Node]) -> None:
+        """Fill `finite` in one step, where pandas takes longer to find a column than to copy it."""
+        if len(nodes) < _MANY_COLUMNS or len(self.frame) > _FEW_ROWS or self.finite:
+            return
+        labels, dtypes = self.frame.columns.tolist(), self.frame.dtypes.tolist()
+        names = (node for node in nodes if isinstance(node, Name) and node.name in self.labels)
+        wanted = {self.labels[node.name]: node for node in names}
+        by_dtype: dict[Any, dict[Node, int]] = {}
+        for j, (label, dtype) in enumerate(zip(labels, dtypes, strict=True)):
+            node = wanted.get(label)
+            is_number = isinstance(dtype, np.dtype) and dtype.kind in "iuf"
+            if node and is_number and not self._is_remembered(node):
+                by_dtype.setdefault(dtype, {})[node] = j
+        for places in by_dtype.values():
+            columns = plain_numbers(self.frame.iloc[:, list(places.values())].to_numpy().T)
+            is_finite = np.isfinite(columns).all(axis=1).tolist()
+            self.finite.update(compress(zip(places, columns, strict=True), is_finite))
+        self._values |= self.finite
 
     def column(self, node: Node) -> Value:
         """The value of an expression that must have one for each row."""
-        if node not in self._values:
+        if (value := self._values.get(node)) is None:
             with self.explaining(node), np.errstate(all="ignore"):  # NaN is reported by row
                 value = self._values[node] = self._evaluate(node)
             if (count := len(missing_rows(value))) != len(self.frame):
                 raise ValueError(
                     f"{node} has {count} values, but {self.name} has {len(self.frame)} rows."
                 )
-        return self._values[node]
+        return value
 
     def is_constant(self, name: str) -> bool:
         """A column of the first rows hides a constant such as T, whatever new rows have."""
@@ -75,6 +98,10 @@ class Scope:
         except (TypeError, ValueError) as error:
             kind = TypeError if isinstance(error, TypeError) else ValueError
             raise kind(f"Cannot take {node} from {self.name}: {error}") from None
+
+    def _is_remembered(self, node: Name) -> bool:
+        """Whether the first rows made it a constant or a factor."""
+        return self.is_constant(node.name) or str(node) in self.memory
 
     def _evaluate(self, node: Node) -> Value:
         match node:

@@ -5,7 +5,7 @@ from typing import Any
 
 from pyrglm.formulas.columns import build, labelled
 from pyrglm.formulas.evaluation import Scope
-from pyrglm.formulas.rows import complete_rows, parts_of, read_variables, usable, variable_nodes
+from pyrglm.formulas.rows import complete_rows, parts_of, read_variables, unchecked_nodes, usable
 from pyrglm.formulas.terms import Formula, Terms
 from pyrglm.inputs.options import choice, flag, suggests_arguments
 
@@ -63,11 +63,13 @@ def model_matrix(
     if isinstance(formula, str):
         scope = Scope(data, "data")
         parsed = Formula(formula, scope.labels)
-        nodes = [part for node in parsed.mentioned for part in parts_of(node)]
+        scope.read_together(parsed.mentioned)
+        unchecked = (node for node in parsed.mentioned if node not in scope.finite)
+        nodes = [part for node in unchecked for part in parts_of(node)]
     else:
         terms = _earlier_terms(formula, contrasts_arg)
         scope = Scope(data, "data", terms.memory)
-        nodes = variable_nodes(terms, scope)
+        nodes = unchecked_nodes(terms, scope)
     for node in nodes:
         usable(scope, node) if action == "na.fail" else scope.column(node)
     rows = complete_rows(scope, nodes) if action == "na.omit" else None

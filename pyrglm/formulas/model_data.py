@@ -6,7 +6,14 @@ import numpy as np
 
 from pyrglm.formulas.columns import build, labelled
 from pyrglm.formulas.evaluation import Scope, bound_names, call_with, function_name
-from pyrglm.formulas.rows import SURVIVAL, lacking, parts_of, read_variables, usable, variable_nodes
+from pyrglm.formulas.rows import (
+    SURVIVAL,
+    lacking,
+    parts_of,
+    read_variables,
+    unchecked_nodes,
+    usable,
+)
 from pyrglm.formulas.syntax import Call, Name, Node, parse
 from pyrglm.formulas.terms import Terms
 from pyrglm.formulas.values import Columns, Factor, Value, as_factor, as_numbers
@@ -16,7 +23,7 @@ from pyrglm.inputs.survival import surv
 
 
 def predictors(terms: Terms, scope: Scope) -> Any:
-    for node in variable_nodes(terms, scope):
+    for node in unchecked_nodes(terms, scope):
         usable(scope, node)
     values, index = read_variables(terms, scope), scope.frame.index
     if terms.keeps_factors:

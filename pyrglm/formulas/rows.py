@@ -6,10 +6,11 @@ import numpy as np
 
 from pyrglm.arrays import Bools
 from pyrglm.formulas.evaluation import Scope, function_name
-from pyrglm.formulas.syntax import Call, Node, names_in, parse
-from pyrglm.formulas.terms import Terms
+from pyrglm.formulas.syntax import Call, Node, names_in
+from pyrglm.formulas.terms import Terms, Variable
 from pyrglm.formulas.values import (
     Columns,
+    Factor,
     Value,
     as_factor,
     as_numbers,
@@ -35,8 +36,10 @@ def lacking(scope: Scope, nodes: Iterable[Node]) -> list[str]:
     return [name for name in names if name not in scope.labels and not scope.is_constant(name)]
 
 
-def variable_nodes(terms: Terms, scope: Scope) -> list[Node]:
-    nodes = [parse(variable.label) for variable in terms.variables]
+def unchecked_nodes(terms: Terms, scope: Scope) -> list[Node]:
+    """The variables that may have missing values. Raises if the frame lacks what they read."""
+    scope.read_together(terms.nodes)
+    nodes = [node for node in terms.nodes if node not in scope.finite]
     if absent := lacking(scope, nodes):
         raise ValueError(f"{scope.name} lacks columns that the formula has: {list_some(absent)}.")
     return nodes
@@ -76,16 +79,19 @@ def complete_rows(scope: Scope, nodes: Iterable[Node]) -> Bools | None:
 
 def read_variables(terms: Terms, scope: Scope, rows: Bools | None = None) -> list[Value]:
     """Each variable as numbers, or as a factor with the levels that it had at first."""
-    found: list[Value] = []
-    for variable, node in zip(terms.variables, variable_nodes(terms, scope), strict=True):
-        value = scope.column(node)
-        with scope.explaining(node):
-            if variable.levels is not None:
-                factor = as_factor(value)
-                if rows is not None:  # a dropped row may have any level
-                    factor = factor._replace(codes=np.where(rows, factor.codes, -1))
-                value = factor.conformed(variable.levels, "factor")
-            elif not isinstance(value, Columns):
-                value = as_numbers(value)
-        found.append(value if rows is None else rows_of(value, rows))
-    return found
+    pairs = zip(terms.variables, terms.nodes, strict=True)
+    found = [_read_variable(variable, node, scope, rows) for variable, node in pairs]
+    return found if rows is None else [rows_of(value, rows) for value in found]
+
+
+def _read_variable(variable: Variable, node: Node, scope: Scope, rows: Bools | None) -> Value:
+    value = scope.column(node)
+    if variable.levels is None and not isinstance(value, Factor):
+        return value if isinstance(value, Columns) else as_numbers(value)
+    with scope.explaining(node):
+        if variable.levels is None:
+            return as_numbers(value)
+        factor = as_factor(value)
+        if rows is not None:  # a dropped row may have any level
+            factor = factor._replace(codes=np.where(rows, factor.codes, -1))
+        return factor.conformed(variable.levels, "factor")

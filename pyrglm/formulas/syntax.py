@@ -6,12 +6,12 @@ A formula is only ever read as data: nothing in it reaches Python's `eval`.
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Any, NoReturn
 
 from pyrglm.inputs.labels import spelt
 
 _PLAIN_NAME = r"(?:[^\W\d_]|\.(?!\d))[\w.]*"
+_is_plain = re.compile(_PLAIN_NAME).fullmatch
 _TOKEN = re.compile(
     rf"""(?P<number>(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?)L?
     |(?P<name>(?:\w+::)?{_PLAIN_NAME}|_[\w.]*|`[^`]+`)
@@ -41,7 +41,7 @@ class Name:
     name: str
 
     def __str__(self) -> str:
-        return self.name if re.fullmatch(_PLAIN_NAME, self.name) else f"`{self.name}`"
+        return self.name if _is_plain(self.name) else f"`{self.name}`"
 
 
 @dataclass(frozen=True)
@@ -104,8 +104,9 @@ def parse_formula(text: str) -> tuple[Node | None, Node]:
     return left, right
 
 
-@lru_cache(maxsize=1024)
 def parse(text: str) -> Node:
+    if _is_plain(text):
+        return Name(text)
     reader = _Reader(text)
     tree = reader.expression()
     reader.expect("")

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from itertools import product
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,8 +11,8 @@ from pyrglm.arrays import Bools, Floats, Ints
 from pyrglm.formulas.algebra import by_contrasts, expand
 from pyrglm.formulas.contrasts import read_contrasts
 from pyrglm.formulas.evaluation import Scope, function_name
-from pyrglm.formulas.syntax import names_in, parse_formula
-from pyrglm.formulas.values import Columns, Factor, Value, rows_of
+from pyrglm.formulas.syntax import Node, names_in, parse, parse_formula
+from pyrglm.formulas.values import Columns, Value, rows_of
 from pyrglm.inputs.labels import spelt
 from pyrglm.inputs.options import did_you_mean
 from pyrglm.results.frozen import FrozenArrays, FrozenDict
@@ -74,14 +74,18 @@ class Terms(FrozenArrays):
     def term_labels(self) -> tuple[str, ...]:
         return tuple(":".join(self.variables[v].label for v, _ in term) for term in self.products)
 
+    @cached_property
+    def nodes(self) -> tuple[Node, ...]:
+        return tuple(parse(variable.label) for variable in self.variables)
+
     @property
     def names(self) -> tuple[str, ...]:
-        by_term = (name for names in self._names_by_term() for name in names)
+        by_term = (name for names in self._names_by_term for name in names)
         return (INTERCEPT,) * self.intercept + tuple(by_term)
 
     @property
     def assign(self) -> Ints:
-        widths = [int(self.intercept), *map(len, self._names_by_term())]
+        widths = [int(self.intercept), *map(len, self._names_by_term)]
         return np.repeat(np.arange(len(widths)), widths)
 
     @property
@@ -91,10 +95,18 @@ class Terms(FrozenArrays):
     def __repr__(self) -> str:
         return f"Terms({self.formula!r})"
 
+    @cached_property
     def _names_by_term(self) -> list[list[str]]:
         """A term's first variable changes fastest."""
-        parts = ([self.variables[v].names(coded) for v, coded in term] for term in self.products)
-        return [[":".join(names[::-1]) for names in product(*each[::-1])] for each in parts]
+        uses = {use for term in self.products for use in term}
+        names = {(v, coded): self.variables[v].names(coded) for v, coded in uses}
+        by_term = []
+        for first, *others in self.products:
+            joined = names[first]
+            for use in others:
+                joined = [f"{fast}:{slow}" for slow in names[use] for fast in joined]
+            by_term.append(joined)
+        return by_term
 
 
 class Formula:
@@ -107,6 +119,8 @@ class Formula:
         others = (name for name in columns if name not in taken)
         self.mentioned, terms, self.intercept = expand(right, self.response, others)
         self.specials: dict[str, list[str]] = {name: [] for name in _SPECIALS}
+        names = enumerate(map(function_name, self.mentioned))
+        self._special = {v: name for v, name in names if name in _SPECIALS}
         self.terms = [term for term in terms if self._is_ordinary(term)]
 
     def learn(self, scope: Scope, rows: Bools | None = None, contrasts: Any = None) -> Terms:
@@ -114,6 +128,7 @@ class Formula:
         place = {v: k for k, v in enumerate(sorted({v for term in self.terms for v in term}))}
         nodes = [self.mentioned[v] for v in place]
         chosen = _read_choices(contrasts)
+        scope.read_together(nodes)
         variables = []
         for node in nodes:
             value = scope.column(node)
@@ -125,7 +140,7 @@ class Formula:
                 f"contrasts_arg has {name!r}, which is not a factor of the formula."
                 f"{did_you_mean(name, factors)}"
             )
-        terms = [tuple(place[v] for v in term) for term in self.terms]
+        terms = [[place[v] for v in term] for term in self.terms]
         coded = by_contrasts(terms, [each.levels is not None for each in variables], self.intercept)
         return Terms(
             self.text,
@@ -142,11 +157,11 @@ class Formula:
         if self.response is not None and term == (0,):
             warn(f"The response {self.response} is also a term, which is dropped.")
             return False
-        for node in (self.mentioned[v] for v in term):
-            if (name := function_name(node)) in _SPECIALS:
+        for v in term:
+            if v in self._special:
                 if len(term) > 1:
-                    raise ValueError(f"{node} cannot be part of an interaction.")
-                self.specials[name].append(str(node))
+                    raise ValueError(f"{self.mentioned[v]} cannot be part of an interaction.")
+                self.specials[self._special[v]].append(str(self.mentioned[v]))
                 return False
         return True
 
@@ -159,8 +174,10 @@ def _read_choices(contrasts: Any) -> dict[str, Any]:
 
 def _describe(label: str, value: Value, chosen: dict[str, Any]) -> Variable:
     """A factor takes its contrasts out of `chosen`."""
-    if not isinstance(value, Factor):
-        names = value.names if isinstance(value, Columns) and len(value.names) > 1 else ("",)
+    if isinstance(value, np.ndarray):
+        return Variable(label, ("",))
+    if isinstance(value, Columns):
+        names = value.names if len(value.names) > 1 else ("",)
         is_unnamed = len(names) > 1 and not any(names)
         return Variable(
             label, tuple(str(k + 1) for k in range(len(names))) if is_unnamed else names

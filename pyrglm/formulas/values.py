@@ -54,11 +54,16 @@ class Columns(NamedTuple):
 Value = np.ndarray | Factor | Columns
 
 
+def plain_numbers(values: np.ndarray) -> np.ndarray:
+    """Integers stay integers, since R spells large ones differently as levels."""
+    return values.astype(np.float64, copy=False) if values.dtype.kind == "f" else values
+
+
 def read_column(column: Any, name: str) -> Value:
-    """A pandas Series. Integers stay integers, since R spells large ones differently as levels."""
+    """A pandas Series."""
     dtype = column.dtype
     if isinstance(dtype, np.dtype) and dtype.kind in "iufb":
-        values = column.to_numpy(dtype=np.float64 if dtype.kind == "f" else None)
+        values = plain_numbers(column.to_numpy())
         return logical(values) if dtype.kind == "b" else values
     if dtype == "category":
         kind: Kind = "ordered" if dtype.ordered else "factor"

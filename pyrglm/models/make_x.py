@@ -22,12 +22,19 @@ class TrainAndTest(NamedTuple):
 
 
 class _Block(NamedTuple):
-    """The non-zero entries that one column of the data becomes, over the rows of both frames."""
+    """The entries that one column of the data becomes, over the rows of both frames."""
 
     names: list[Hashable]
-    rows: Ints
-    columns: Ints
+    rows: Ints | slice
+    columns: Ints | int
     values: Floats
+
+    def listed(self) -> tuple[Ints, Ints, Floats]:
+        """The rows, columns and values of a sparse matrix."""
+        if isinstance(self.rows, np.ndarray):
+            return self.rows, np.asarray(self.columns), self.values
+        rows = np.flatnonzero(self.values)
+        return rows, np.zeros_like(rows), self.values[rows]
 
 
 @suggests_arguments
@@ -90,8 +97,7 @@ def _numbers(name: Hashable, parts: list[Any], impute: bool) -> _Block:
     values = np.concatenate([part.to_numpy(dtype=np.float64, na_value=np.nan) for part in parts])
     if impute:
         values[np.isnan(values)] = np.nanmean(values[: len(parts[0])])
-    rows = np.flatnonzero(values)
-    return _Block([name], rows, np.zeros_like(rows), values[rows])
+    return _Block([name], slice(None), 0, values)
 
 
 def _levels(name: Hashable, parts: list[Any], boolean: bool) -> list[Any]:
@@ -99,8 +105,8 @@ def _levels(name: Hashable, parts: list[Any], boolean: bool) -> list[Any]:
     declared: list[Any] = [False, True] if boolean else []
     found = []
     for part in parts:
-        if part.dtype == "category":
-            declared += part.cat.categories.tolist()
+        if _is_declared(part):
+            declared += part.dtype.categories.tolist()
         else:
             found += part.dropna().unique().tolist()
     if found:
@@ -117,7 +123,7 @@ def _indicators(name: Hashable, parts: list[Any], levels: list[Any], impute: boo
     position = {level: k for k, level in enumerate(levels)}
     coded = [
         np.array([*(position[label] for label in labels.tolist()), -1])[codes]
-        for codes, labels in (part.factorize() for part in parts)
+        for codes, labels in map(_coded, parts)
     ]
     fill = np.full(len(levels), np.nan)
     if impute:
@@ -133,13 +139,21 @@ def _indicators(name: Hashable, parts: list[Any], levels: list[Any], impute: boo
     )
 
 
+def _coded(part: Any) -> tuple[Ints, Any]:
+    return (part.array.codes, part.dtype.categories) if _is_declared(part) else part.factorize()
+
+
+def _is_declared(part: Any) -> bool:
+    return bool(part.dtype.name == "category")
+
+
 def _assemble(blocks: list[_Block], shape: tuple[int, int], sparse: bool) -> Any:
     starts = np.cumsum([0, *(len(block.names) for block in blocks[:-1])])
     if sparse:
-        rows = np.concatenate([block.rows for block in blocks])
-        columns = np.concatenate([b.columns + at for b, at in zip(blocks, starts, strict=True)])
-        values = np.concatenate([block.values for block in blocks])
-        matrix = csc_array((values, (rows, columns)), shape=shape)
+        rows, columns, values = zip(*(block.listed() for block in blocks), strict=True)
+        shifted = [each + start for each, start in zip(columns, starts, strict=True)]
+        places = np.concatenate(rows), np.concatenate(shifted)
+        matrix = csc_array((np.concatenate(values), places), shape=shape)
         matrix.eliminate_zeros()
         return matrix
     dense = np.zeros(shape, order="F")

@@ -104,6 +104,20 @@ def test_every_way_to_hold_the_data_gives_the_same_and_is_not_changed(data):
     assert data.equals(before)
 
 
+def test_many_columns_are_read_as_each_is_alone(data):
+    data = data.assign(T=data.a.astype("float32"), big=data.k.astype("int8") * 40, c=data.b**2)
+    data = data.assign(holed=data.b.mask(data.k == 1), coded=pd.Categorical(data.k))
+    with pytest.warns(UserWarning, match="missing values in 'holed'"):
+        x = model_matrix("y ~ . + big:k", data)
+    kept = data[data.k > 1]
+    alone = [model_matrix(f"~ {term}", data).loc[kept.index] for term in ("T", "k:big", "coded")]
+    for each in alone:
+        assert_array_equal(x[each.columns], each)
+    assert model_matrix(x, kept.assign(coded=kept.k).iloc[:, ::-1]).equals(x)
+    with pytest.raises(ValueError, match="c has an infinite value .* row 0"):
+        model_matrix(x, kept.assign(c=np.inf), sparse=True)
+
+
 def test_small_integers_do_not_overflow():
     x = model_matrix("~ a:b + I(a * b) - 1", {"a": np.int8([100, 2]), "b": np.int8([100, 3])})
     assert x.to_numpy().tolist() == [[10_000, 10_000], [6, 6]]
