@@ -114,7 +114,7 @@ def test_many_columns_are_read_as_each_is_alone(data):
     for each in alone:
         assert_array_equal(x[each.columns], each)
     assert model_matrix(x, kept.assign(coded=kept.k).iloc[:, ::-1]).equals(x)
-    with pytest.raises(ValueError, match="c has an infinite value .* row 0"):
+    with pytest.raises(ValueError, match=r"c has an infinite value .* row 0"):
         model_matrix(x, kept.assign(c=np.inf), sparse=True)
 
 
