@@ -147,17 +147,19 @@ def survival_curves(
     new_eta: Floats | None = None,
     newstrata: Any = None,
     offset: Floats | None = None,
+    sets: RiskSets | None = None,
 ) -> SurvivalCurves:
     """The curves of rows with predictors `new_eta`, under a model that gave y's rows `eta`.
 
     Both include any offset. Without `new_eta` the curves are at the mean row. Without `newstrata`,
-    each new row gets a curve in every stratum. Rows of weight 0 take no part.
+    each new row gets a curve in every stratum. Rows of weight 0 take no part. Calls on the same
+    rows can share their `sets`, under Efron's rule.
     """
     if newstrata is not None and new_eta is None:
         raise ValueError("newstrata needs newx: it gives the stratum of each new row.")
     if new_eta is None:
         new_eta = np.array([_mean_row(y, weights, eta, offset)])
-    sets = RiskSets(y.table, weights, efron=True)
+    sets = sets or RiskSets(y.table, weights, efron=True)
     codes, starts, lengths = np.unique(sets.stratum, return_index=True, return_counts=True)
     steps = np.split(sets.log_hazard(eta), starts[1:])
     baseline = np.concatenate([np.logaddexp.accumulate(part) for part in steps])

@@ -1,5 +1,6 @@
 """The Cox partial likelihood in plain NumPy. It shares no code with the solver, which it checks."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -66,18 +67,18 @@ class RiskSets:
         place_in_tie = np.arange(len(at)) - self._tie_starts[self._tie]
         self._log_share = np.log1p(-(efron * place_in_tie) / tied)[:, None]
 
-    def saturated_loss(self) -> float:
-        """The least value that `loss` can approach."""
-        return float(self._mass @ (np.log(self.failed[self._at]) + self._log_share[:, 0]))
-
     def loss(self, eta: Floats) -> Floats:
         """Minus the log partial likelihood of each column."""
-        return np.concatenate([self._evaluate(eta[:, part]).loss for part in _blocks(eta)])
+        return by_blocks(lambda block: self._evaluate(block).loss, eta)
 
     def event_losses(self, eta: Floats) -> Floats:
         """For each of `events` and each column, the log of its denominator less its own eta."""
-        _, numbers, shift, _, denominators = self._evaluate(eta)
-        return numbers.to_log(denominators) + (shift - eta[self.rows[self.events]])
+
+        def losses(block: Floats) -> Floats:
+            _, numbers, shift, _, denominators = self._evaluate(block)
+            return numbers.to_log(denominators) + (shift - block[self.rows[self.events]])
+
+        return by_blocks(losses, eta)
 
     def terms(self, eta: Floats) -> tuple[Floats, Floats]:
         """`loss`, and its gradient."""
@@ -86,7 +87,7 @@ class RiskSets:
             loss[part], numbers, _, risk, denominators = self._evaluate(eta[:, part])
             add, multiply = numbers.add, numbers.multiply
             steps = self._steps(numbers, denominators)
-            exposure = self.surviving.over_positions(self._by_time(add, steps), add)
+            exposure = self.surviving.over_positions(self.by_time(add, steps), add)
             own = self._within_ties(add, multiply(steps, numbers.from_log(self._log_share)))
             exposure[self.events] = add(exposure[self.events], own)
             gradient[self.rows, part] = numbers.to_plain(multiply(risk, exposure))
@@ -97,7 +98,7 @@ class RiskSets:
         """At each time, the log of the step in the cumulative hazard of a row whose eta is 0."""
         _, numbers, shift, _, denominators = self._evaluate(eta[:, None])
         log_steps = numbers.to_log(self._steps(numbers, denominators))
-        return self._by_time(np.logaddexp, log_steps)[:, 0] - shift
+        return self.by_time(np.logaddexp, log_steps)[:, 0] - shift
 
     def _evaluate(self, eta: Floats) -> _Evaluation:
         eta = eta[self.rows]
@@ -123,10 +124,15 @@ class RiskSets:
     def _within_ties(self, add: np.ufunc, by_event: Floats) -> Floats:
         return sum_runs(add, by_event, self._tie_starts)[self._tie]
 
-    def _by_time(self, add: np.ufunc, by_event: Floats) -> Floats:
+    def by_time(self, add: np.ufunc, by_event: Floats) -> Floats:
         total = np.full((len(self.time), by_event.shape[1]), add.identity, dtype=np.float64)
         total[self._at[self._tie_starts]] = sum_runs(add, by_event, self._tie_starts)
         return total
+
+
+def by_blocks(function: Callable[[Floats], Floats], eta: Floats) -> Floats:
+    """A function of each column of eta, taken a few columns at a time."""
+    return np.concatenate([function(eta[:, part]) for part in _blocks(eta)], axis=-1)
 
 
 def _blocks(eta: Floats) -> list[slice]:
@@ -140,9 +146,3 @@ def cox_terms(y: Floats, weights: Floats, efron: bool, eta: Floats) -> tuple[Flo
     y is a survival table, and the weights are used as they are.
     """
     return RiskSets(y, weights, efron).terms(eta)
-
-
-def cox_deviance(y: Floats, weights: Floats, efron: bool, eta: Floats) -> Floats:
-    """Twice the excess of that loss over the saturated model's, for each column of eta."""
-    risk_sets = RiskSets(y, weights, efron)
-    return 2 * (risk_sets.loss(eta) - risk_sets.saturated_loss())

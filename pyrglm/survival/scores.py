@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from pyrglm.arrays import Floats
+from pyrglm.families.cox import cox_deviance
 from pyrglm.inputs.frames import is_pandas, require_same_index
 from pyrglm.inputs.matrices import as_new_matrix
 from pyrglm.inputs.options import choice, flag, suggests_arguments
@@ -12,7 +13,6 @@ from pyrglm.inputs.survival import Surv, as_survival
 from pyrglm.inputs.values import as_dense_numbers, require_finite_matrix
 from pyrglm.inputs.vectors import as_vector, as_weights
 from pyrglm.selection.concordance import concordance
-from pyrglm.survival.likelihood import cox_deviance
 
 
 @suggests_arguments

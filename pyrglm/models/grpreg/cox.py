@@ -11,7 +11,7 @@ from pyrglm.arrays import Floats
 from pyrglm.inputs.values import as_dense_numbers
 from pyrglm.models.grpreg.settings import Rows
 from pyrglm.results.frozen import FrozenArrays
-from pyrglm.survival.likelihood import RiskSets
+from pyrglm.survival.likelihood import RiskSets, by_blocks
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -28,9 +28,13 @@ class Hazards:
         self._sets = sets = RiskSets(rows.y, rows.weights, False)
         self.time = sets.time
         self._events, self._at = sets.rows[sets.events], sets.last[sets.events]
+        self._is_tied = np.bincount(self._at, minlength=len(self.time))[:, None] > 1
 
     def curvatures(self, eta: Floats) -> Floats:
         """The diagonal of the Hessian of minus the log partial likelihood."""
+        return by_blocks(self._curvatures, eta)
+
+    def _curvatures(self, eta: Floats) -> Floats:
         risks, failed = relative_risk(eta), self._sets.failed[:, None]
         at_risk = np.where(failed > 0, self._surviving(risks) + self._failing(risks), 1.0)
         steps = failed / at_risk
@@ -50,8 +54,8 @@ class Hazards:
         # Exact if the events have equal risks, and otherwise below the root, as Newton needs.
         with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
             u = np.where(is_solved, np.log1p(failing / surviving) * failed / failing, 1.0)
-            u = np.where(is_solved & self._is_tied(), failed / (surviving + failing), u)
-            for _ in range(_NEWTON_STEPS):
+            u = np.where(is_solved & self._is_tied, failed / (surviving + failing), u)
+            for _ in range(_NEWTON_STEPS if self._is_tied.any() else 0):
                 terms = own / np.expm1(u[self._at] * own)
                 total, slope = self._by_time(terms), self._by_time(terms * (terms + own))
                 step = np.where(is_solved, np.log(total / surviving) * total / slope, 0.0)
@@ -62,14 +66,14 @@ class Hazards:
 
     def deviance_residuals(self, eta: Floats) -> Floats:
         """From the cumulative hazard that `predict` gives."""
+        return by_blocks(self._deviance_residuals, eta)
+
+    def _deviance_residuals(self, eta: Floats) -> Floats:
         steps = -np.expm1(self.log_survival_steps(eta))
         expected, event = relative_risk(eta) * self._while_at_risk(steps), self._y[:, 2:3]
         logs = np.log(np.where((event > 0) & (expected > 0), expected, 1.0))
         halves = np.maximum(expected - event - logs, 0.0) * self._weights[:, None]
         return np.sign(event - expected) * np.sqrt(2 * halves)
-
-    def _is_tied(self) -> np.ndarray:
-        return np.bincount(self._at, minlength=len(self.time))[:, None] > 1
 
     def _surviving(self, risks: Floats) -> Floats:
         sets = self._sets
@@ -79,9 +83,7 @@ class Hazards:
         return self._by_time(risks[self._events])
 
     def _by_time(self, by_event: Floats) -> Floats:
-        total = np.zeros((len(self.time), by_event.shape[1]))
-        np.add.at(total, self._at, by_event * self._weights[self._events, None])
-        return total
+        return self._sets.by_time(np.add, by_event * self._weights[self._events, None])
 
     def _while_at_risk(self, by_time: Floats) -> Floats:
         total = np.zeros((len(self._y), by_time.shape[1]))
@@ -165,7 +167,7 @@ def step_functions(rows: Rows, eta: Floats, new_eta: Floats, kind: str) -> StepF
 def median_times(rows: Rows, eta: Floats, new_eta: Floats) -> Floats:
     """New rows by solutions: the first time with survival under a half, or NaN if there is none."""
     hazards = Hazards(rows)
-    falls = -np.cumsum(hazards.log_survival_steps(eta), axis=0)
+    falls = -np.cumsum(by_blocks(hazards.log_survival_steps, eta), axis=0)
     halved = np.log(2) * (1 + 1e-12) / relative_risk(new_eta)
     places = [
         fall.searchsorted(need, "right") for fall, need in zip(falls.T, halved.T, strict=True)

@@ -49,7 +49,7 @@ def validate(request: Request, given: Mapping[str, Any], bootstraps: bool) -> Cv
     falling = np.argsort(-lambdas, kind="stable")
     if held_out is not None and is_cox:
         rows = time_order(data.y)
-        held_out = held_out[rows[:, None], at]
+        held_out = held_out.take(at, axis=1).take(rows, axis=0)
         curve = _pooled(data.y[rows], data.weights[rows], held_out, stream if bootstraps else None)
         null_dev = curve.mean[falling[0]]
     else:
@@ -104,8 +104,8 @@ def _dealt(rows: Ints, is_event: np.ndarray, nfolds: Any, stream: RRandom) -> In
 
 def _pooled(y: Floats, weights: Floats, eta: Floats, stream: RRandom | None) -> Curve:
     """One partial likelihood of all held-out rows. With a stream, its error is bootstrapped."""
-    is_scored = ~np.isnan(eta[:, 0])
-    y, weights, eta = y[is_scored], weights[is_scored], eta[is_scored]
+    if not (is_scored := ~np.isnan(eta[:, 0])).all():
+        y, weights, eta = y[is_scored], weights[is_scored], eta[is_scored]
     sets = RiskSets(y, weights, False)
     if len(sets.events) < 2:
         raise ValueError("Fewer than two events are held out, so the folds cannot be scored.")
