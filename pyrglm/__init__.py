@@ -60,8 +60,8 @@ if TYPE_CHECKING:
     from pyrglm.models.spca.fit import robspca as robspca
     from pyrglm.models.spca.fit import rspca as rspca
     from pyrglm.models.spca.fit import spca as spca
-    from pyrglm.models.spca.path import SpcaPath as SpcaPath
     from pyrglm.models.spca.path import spca_path as spca_path
+    from pyrglm.models.spca.path_result import SpcaPath as SpcaPath
     from pyrglm.models.spca.result import SpcaFit as SpcaFit
     from pyrglm.models.stand_gl.fit import cv_stand_gl as cv_stand_gl
     from pyrglm.models.stand_gl.fit import stand_gl as stand_gl
@@ -111,7 +111,8 @@ else:
         "models.spca.enet": "enet_spca",
         "models.spca.enet_result": "EnetSpcaFit",
         "models.spca.fit": "robspca rspca spca",
-        "models.spca.path": "SpcaPath spca_path",
+        "models.spca.path": "spca_path",
+        "models.spca.path_result": "SpcaPath",
         "models.spca.result": "SpcaFit",
         "models.stand_gl.fit": "cv_stand_gl stand_gl",
         "models.stand_gl.result": "CvStandGlFit StandGlFit",

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from reference_r.results import RResult
-from reference_r.session import call, run
+from reference_r.session import call, run, set_seed
 
 GLINTERNET_CONVERGED = MappingProxyType({"tol": 1e-9, "max_iter": 10**5})
 
@@ -26,8 +26,7 @@ def cv_glinternet(
     x: Any, y: Any, num_levels: Any, seed: int | None = None, **options: Any
 ) -> RResult:
     """Return R's `set.seed(seed); glinternet.cv(...)`, with the arguments of `glinternet`."""
-    if seed is not None:
-        call("base", "set.seed", seed)
+    set_seed(seed)
     return RResult(*run("glinternet", "glinternet.cv", (x, y, num_levels), _in_camel_case(options)))
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from reference_r.results import RResult
-from reference_r.session import call, package_version, r_arguments, run
+from reference_r.session import call, package_version, r_arguments, run, set_seed
 
 # Pass `**CONVERGED` to run R until it stops moving; its error falls as the root of `thresh`.
 CONVERGED = MappingProxyType({"thresh": 1e-22, "maxit": 10**9, "epsnr": 1e-15, "mxitnr": 100})
@@ -48,8 +48,7 @@ def cv_glmnet(x: Any, y: Any, seed: int | None = None, **options: Any) -> RResul
 
     >>> cv_glmnet(x, y, seed=1, type_measure="mae").lambda_min
     """
-    if seed is not None:
-        call("base", "set.seed", seed)
+    set_seed(seed)
     return _fit("cv.glmnet", x, y, options)
 
 

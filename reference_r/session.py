@@ -97,3 +97,9 @@ def package_version(package: str) -> str:
 def r_version() -> str:
     """R's own version, such as "4.5.3"."""
     return package_version("base")
+
+
+def set_seed(seed: int | None) -> None:
+    """R's `set.seed`, if there is a seed."""
+    if seed is not None:
+        call("base", "set.seed", seed)

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import logit
 
 from reference_r.results import RResult
-from reference_r.session import call, r_arguments, run
+from reference_r.session import call, r_arguments, run, set_seed
 
 # These take each package as near to its optimum as it goes. A tighter `thresh` makes SGL worse.
 SGL_CONVERGED = MappingProxyType({"thresh": 1e-6, "maxit": 10**4, "step": 500})
@@ -70,6 +70,5 @@ def _data(x: Any, y: Any, options: dict[str, Any]) -> dict[str, Any]:
 def _fit(
     package: str, function: str, data: Any, options: dict[str, Any], seed: int | None = None
 ) -> RResult:
-    if seed is not None:
-        call("base", "set.seed", seed)
+    set_seed(seed)
     return RResult(*run(package, function, data, r_arguments(options)))

@@ -4,7 +4,7 @@ from types import MappingProxyType
 from typing import Any
 
 from reference_r.results import RResult
-from reference_r.session import call, r_arguments, run
+from reference_r.session import r_arguments, run, set_seed
 
 # sparsepca stops at the first step that gains nothing, which rounding brings about too soon. With
 # no tolerance it takes every step, so `max_iter` must suit the problem.
@@ -22,8 +22,7 @@ def spca(x: Any, k: int | None = None, **options: Any) -> RResult:
 
 def rspca(x: Any, k: int | None = None, seed: int | None = None, **options: Any) -> RResult:
     """Return R's `set.seed(seed); rspca(x, k, ...)`."""
-    if seed is not None:
-        call("base", "set.seed", seed)
+    set_seed(seed)
     return _sparsepca("rspca", x, k, options)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from pyrglm.formulas.syntax import Call, parse
 from pyrglm.formulas.terms import INTERCEPT, Terms
-from pyrglm.inputs.frames import is_pandas
+from pyrglm.inputs.groups import by_label_if_labelled
 from pyrglm.inputs.options import did_you_mean
 
 Convention = Callable[[Terms, dict[str, Any]], Terms]
@@ -44,9 +44,7 @@ def variables_only(terms: Terms, arguments: dict[str, Any]) -> Terms:
 def intercept_column(terms: Terms, arguments: dict[str, Any]) -> Terms:
     """For a model with no intercept of its own: the ones are a group that `is_pen` frees."""
     if terms.intercept:
-        given: Any = arguments.get("is_pen")
-        if is_pandas(given) and given.index.tolist() != list(range(len(given))):
-            given = given.to_dict()
+        given = by_label_if_labelled(arguments.get("is_pen"))
         if given is None or isinstance(given, Mapping):
             arguments["is_pen"] = {INTERCEPT: 0, **(given or {})}
         else:

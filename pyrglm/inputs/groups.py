@@ -5,10 +5,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pyrglm.arrays import Ints
+from pyrglm.arrays import Floats, Ints
 from pyrglm.inputs.columns import in_column_order, names_or_default
 from pyrglm.inputs.frames import Names, is_pandas
 from pyrglm.inputs.labels import as_labels
+from pyrglm.inputs.options import did_you_mean
+from pyrglm.inputs.vectors import as_penalties
 
 
 class Grouping(NamedTuple):
@@ -55,3 +57,28 @@ def read_groups(value: Any, name: str, columns: Names | None, p: int) -> Groupin
     if columns is not None and is_pandas(value):
         codes = in_column_order(codes, value.index.tolist(), name, columns)
     return grouping_of(codes, levels)
+
+
+def by_label_if_labelled(value: Any) -> Any:
+    """A Series with labels of its own counts as a dict."""
+    has_labels = is_pandas(value) and value.index.tolist() != list(range(len(value)))
+    return value.to_dict() if has_labels else value
+
+
+def per_group(value: Any, name: str, labels: np.ndarray, default: float, noun: str) -> Floats:
+    """A penalty for each label: from a vector in their order, or for some of them by label.
+
+    Errors call each of these groups a `noun`.
+    """
+    values = np.full(len(labels), default)
+    if isinstance(value := by_label_if_labelled(value), Mapping):
+        position = {label: g for g, label in enumerate(labels.tolist())}
+        for label in value:
+            if label not in position:
+                hint = did_you_mean(label, position)
+                raise ValueError(f"{name} has {label!r}, which is not a {noun}.{hint}")
+        if value:
+            values[[position[label] for label in value]] = as_penalties(list(value.values()), name)
+    elif value is not None and len(values := as_penalties(value, name)) != len(labels):
+        raise ValueError(f"{name} has {len(values)} values, but there are {len(labels)} {noun}s.")
+    return values

@@ -43,6 +43,12 @@ def suggests_arguments(function: Callable[Arguments, Result]) -> Callable[Argume
     return checked
 
 
+def defaults_of(function: Callable[..., Any]) -> dict[str, Any]:
+    """Its named parameters, with their defaults."""
+    parameters = inspect.signature(function).parameters.values()
+    return {each.name: each.default for each in parameters if each.kind is not each.VAR_KEYWORD}
+
+
 def choice(value: object, name: str, choices: Collection[str]) -> str:
     """One of `choices`, as R spells it; an underscore may stand for a dot."""
     if isinstance(value, str):

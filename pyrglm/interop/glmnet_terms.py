@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from pyrglm.inputs.labels import spelt
 from pyrglm.models.glmnet.printing import changed_options
 from pyrglm.models.glmnet.settings import DATA_SETTINGS, Settings
 
@@ -33,9 +34,7 @@ def glmnet_options(settings: Settings) -> dict[str, Any]:
 
 def label_text(label: Any) -> str:
     """A class or a column's name as R would spell it."""
-    if isinstance(label, bool | np.bool_):
-        return "TRUE" if label else "FALSE"
-    return f"{label:.15g}" if isinstance(label, float | np.floating) else str(label)
+    return spelt(label.item() if isinstance(label, np.bool_ | np.floating) else label)
 
 
 def labels_from(texts: list[str]) -> np.ndarray:

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from pyrglm.results.tables import format_column
+from pyrglm.inputs.labels import spelt
 
 try:
     from rdata.parser import CharFlags, RObjectType, _ascii, _binary, _parser, _xdr
@@ -204,8 +204,4 @@ class RValue:
 
 
 def _as_text(number: float | None) -> str | None:
-    if number is None or number != number:
-        return None
-    if isinstance(number, float):
-        return format_column([number], 15)[0].replace("inf", "Inf")
-    return str(number)
+    return None if number is None or number != number else spelt(number)

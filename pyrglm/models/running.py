@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, NoReturn, TypeVar
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from pyrglm.arrays import Floats
 from pyrglm.blocks import Source
 from pyrglm.designs import NonFiniteError
 from pyrglm.inputs.frames import Names
-from pyrglm.inputs.options import whole_number
+from pyrglm.inputs.options import flag, whole_number
 from pyrglm.inputs.values import require_finite_matrix
 from pyrglm.threads import resolve_n_jobs
 
@@ -31,6 +31,16 @@ def thread_count(n_jobs: int | None, x: Source, worthwhile_from: int = _THREADED
     if n_jobs is not None and not (n_jobs := whole_number(n_jobs, "n_jobs", -math.inf)):
         raise ValueError("n_jobs must not be 0; use 1 for a single thread, or -1 for all cores.")
     return resolve_n_jobs(n_jobs) if x.size >= worthwhile_from else 1
+
+
+def read_progress(progress: Any, verbose: bool = False) -> bool | None:
+    """Whether to show a bar, or None for automatic. `verbose` is R's own way to ask for one."""
+    return (verbose or None) if progress is None else flag(progress, "progress")
+
+
+def tightened(kkt_tol: float, threshold: float) -> float:
+    """R's own threshold tightens a fit if it is tight, and never loosens it."""
+    return min(kkt_tol, max(threshold, 0.0)) if threshold < 1e-6 else kkt_tol
 
 
 def yardsticks_for(lambdas: Floats, lambda_max: float) -> Floats:
@@ -54,11 +64,14 @@ def solve_finite(solve: Callable[[], Path], x: Source, columns: Names | None) ->
     """Faults in x are looked for only once the solver has met one."""
     try:
         return solve()
-    except NonFiniteError as error:
-        require_finite_matrix(x, "x", columns)
-        raise ValueError(
-            "x has values so large that their squares overflow; rescale it."
-        ) from error
+    except NonFiniteError:
+        refuse_values(x, columns)
+
+
+def refuse_values(x: Source, columns: Names | None) -> NoReturn:
+    """For an x whose sums of squares are not finite."""
+    require_finite_matrix(x, "x", columns)
+    raise ValueError("x has values so large that their squares overflow; rescale it.")
 
 
 def describe_shortfall(lambda_: float, kkt: float | None, kkt_tol: float | None) -> str:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 _HTML_ROWS = 20  # a longer table scrolls
+NOT_CONVERGED_NOTE = "The path ends before a lambda that did not converge."
 
 
 class Summary(NamedTuple):

@@ -11,6 +11,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import pyrglm
 from pyrglm import families
+from pyrglm.interop.glmnet_terms import label_text, labels_from
 from tests.interface.examples import FAMILIES, MORE_FAMILIES, arguments_for, as_array, make_data
 
 FROM_R = Path(__file__).parent / "from_r"
@@ -214,3 +215,8 @@ def test_labels_that_r_cannot_hold(tmp_path):
         with pytest.raises(ValueError, match=words):
             fit.to_rds(tmp_path / "fit.rds")
     assert not list(tmp_path.iterdir())
+
+
+def test_large_numbers_as_classes_have_rs_spelling():
+    assert labels_from(["0", "1e+05"]).tolist() == [0, 100_000]
+    assert label_text(np.float64(100_000)) == "1e+05"

@@ -7,7 +7,8 @@ import pyrglm
 from pyrglm.inputs.groups import read_groups
 from pyrglm.models.groups.basis import centred_design, column_basis, orthonormal_basis
 from pyrglm.models.groups.data import read_data
-from pyrglm.models.groups.path import GroupSolver, log_spaced
+from pyrglm.models.groups.grid import log_spaced
+from pyrglm.models.groups.path import GroupSolver
 from pyrglm.models.groups.verify import GroupCheck
 
 

@@ -256,7 +256,7 @@ def test_only_a_tight_tolerance_of_rs_changes_the_fit():
         ({"penalty": "grSCAD", "gamma": 2}, "gamma must be above 2"),
         ({"penalty": "cMCP", "gamma": 1}, "gamma must be above 1"),
         ({"lambda_min": 1}, "lambda_min is a share"),
-        ({"group_multiplier": [1, 2]}, "has 2 values, but there are 4 groups"),
+        ({"group_multiplier": [1, 2]}, "has 2 values, but there are 4 penalised groups"),
         ({"group_multiplier": [1, 2, -1, 1]}, "group_multiplier must be finite and not negative"),
         ({"group_multiplier": {5: 1}}, "5, which is not a penalised group"),
         ({"returnX": True}, "Did you mean 'return_x'"),

@@ -139,7 +139,7 @@ def test_is_pen_goes_by_first_appearance_or_by_label():
         fit = pyrglm.stand_gl(y, x, index, is_pen=is_pen, lam_path=[1e3])
         assert (fit.beta[:, 0] != 0).tolist() == [label == "z" for label in index]
         assert fit.is_pen.tolist() == [0, 1, 1]
-    with pytest.raises(ValueError, match="is_pen has 2 values, but index has 3 groups"):
+    with pytest.raises(ValueError, match="is_pen has 2 values, but there are 3 groups"):
         pyrglm.stand_gl(y, x, index, is_pen=[0, 1])
     with pytest.raises(ValueError, match="is_pen has 'q', which is not a group"):
         pyrglm.stand_gl(y, x, index, is_pen={"q": 0})

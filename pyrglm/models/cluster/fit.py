@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 from pyrglm.formulas.conventions import fixed_intercept, successes_first
 from pyrglm.formulas.fitting import takes_formula
 from pyrglm.inputs.frames import require_same_index
+from pyrglm.inputs.options import suggests_arguments
 from pyrglm.models.cluster.cv_result import CvClusterLassoFit
 from pyrglm.models.cluster.model import ClusterModel
 from pyrglm.models.cluster.result import ClusterLassoFit, make_fit
@@ -17,6 +18,7 @@ from pyrglm.selection.r_random import RRandom
 
 
 @takes_formula(fixed_intercept, successes_first)
+@suggests_arguments
 def cluster_lasso(
     x: Any,
     y: Any = None,
@@ -37,7 +39,6 @@ def cluster_lasso(
     kkt_tol: float = 1e-6,
     progress: bool | None = None,
     n_jobs: int | None = None,
-    **unknown: Any,
 ) -> ClusterLassoFit:
     """Cluster the columns of x, and fit a lasso that respects the clusters, along a path.
 
@@ -91,8 +92,6 @@ def cluster_lasso(
         Show a progress bar. By default it appears once interactive work has run for two seconds.
     n_jobs : int, optional
         The most threads to use. By default, the process's cores.
-    **unknown
-        Any other argument is an error, which suggests the nearest name.
 
     Returns
     -------
@@ -110,11 +109,12 @@ def cluster_lasso(
     >>> fit.coef().round(1).tolist()
     [-0.3, 0.8, 0.9, 0.0, 0.0, 0.0, 0.0]
     """
-    model = ClusterModel("cluster_lasso", dict(locals()))
+    model = ClusterModel("cluster_lasso", locals())
     return make_fit(model, fit_path(model, model.run))
 
 
 @takes_formula(fixed_intercept, successes_first)
+@suggests_arguments
 def cv_cluster_lasso(
     x: Any,
     y: Any = None,
@@ -141,7 +141,6 @@ def cv_cluster_lasso(
     kkt_tol: float = 1e-6,
     progress: bool | None = None,
     n_jobs: int | None = None,
-    **unknown: Any,
 ) -> CvClusterLassoFit:
     """Choose a cluster lasso's penalties by cross-validation, or on a validation set.
 
@@ -155,7 +154,7 @@ def cv_cluster_lasso(
         As in `cluster_lasso`: x has shape (n, p), and y has n rows.
     n_cluster_lambda, cluster_lambda, alpha, ridge, standardize
         As in `cluster_lasso`.
-    weights, offset, kkt_tol, progress, **unknown
+    weights, offset, kkt_tol, progress
         As in `cluster_lasso`.
     type_measure : str
         One of `glmnet_measures(family)`. The default is the first: the squared error or deviance.
@@ -186,7 +185,7 @@ def cv_cluster_lasso(
     >>> (cv.coef("lambda.1se")[1:] != 0).tolist()
     [True, False, False, False, False, False]
     """
-    model = ClusterModel("cv_cluster_lasso", dict(locals()))
+    model = ClusterModel("cv_cluster_lasso", locals())
     data, measures = model.data, read_measures(type_measure, model.data.family)
     if validation is not None:
         if foldid is not None or is_stratified(stratify):

@@ -9,8 +9,7 @@ from pyrglm.arrays import Floats
 from pyrglm.inputs.columns import in_column_order
 from pyrglm.inputs.frames import list_some
 from pyrglm.inputs.groups import Grouping, read_groups
-from pyrglm.inputs.options import choice, flag, number, reject_unknown, whole_number
-from pyrglm.inputs.vectors import as_penalties
+from pyrglm.inputs.options import choice, flag, number
 from pyrglm.models.cluster.features import find_clusters
 from pyrglm.models.cluster.features_result import FeatureClusters
 from pyrglm.models.cluster.problem import Problem, Solver
@@ -18,7 +17,7 @@ from pyrglm.models.cluster.representatives import representative_lasso
 from pyrglm.models.cluster.ridged import ridged_group_lasso
 from pyrglm.models.cluster.second_stage import end_to_end, second_stages
 from pyrglm.models.groups.data import GroupData, read_data
-from pyrglm.models.groups.grid import Grid
+from pyrglm.models.groups.grid import Grid, read_grid
 from pyrglm.models.groups.path import Advance, GroupPath
 from pyrglm.models.groups.run import read_run
 from pyrglm.warn import warn
@@ -36,7 +35,6 @@ class ClusterModel:
     ridges: Floats | None = None
 
     def __init__(self, name: str, arguments: Mapping[str, Any]) -> None:
-        reject_unknown(arguments["unknown"], [key for key in arguments if key != "unknown"], name)
         self.method = choice(arguments["method"], "method", METHODS)
         for key, method in ONLY_FOR.items():
             if arguments[key] is not None and self.method != method:
@@ -56,15 +54,7 @@ class ClusterModel:
         self._grid = _read_grid(arguments, "nlambda", "lambda_", n < width)
         self._first_grid = _read_grid(arguments, "n_cluster_lambda", "cluster_lambda", n < clusters)
         steps = self._grid.length * (self._first_grid.length if self.method == "crl+lasso" else 1)
-        tolerance = arguments["kkt_tol"]
-        self.run = read_run(
-            name,
-            steps,
-            tolerance,
-            ("kkt_tol", tolerance),
-            arguments["progress"],
-            arguments["n_jobs"],
-        )
+        self.run = read_run(name, steps, arguments)
 
     def solve(self, advance: Advance) -> GroupPath:
         problem, kkt_tol = Problem(self.data, self.grouping, self.standardize), self.run.kkt_tol
@@ -125,10 +115,4 @@ def _read_clusters(
 
 def _read_grid(arguments: Mapping[str, Any], count: str, values: str, is_wide: bool) -> Grid:
     """`count` and `values` name the arguments. The default ratio is glmnet's."""
-    length, ratio = whole_number(arguments[count], count, 1), arguments["lambda_min_ratio"]
-    if ratio is None:
-        ratio = 0.01 if is_wide else 1e-4
-    if not 0 < number(ratio, "lambda_min_ratio") <= 1:
-        raise ValueError(f"lambda_min_ratio must be above 0 and at most 1, not {ratio}.")
-    given = None if arguments[values] is None else as_penalties(arguments[values], values)
-    return Grid(length if given is None else len(given), float(ratio), given)
+    return read_grid(arguments, count, "lambda_min_ratio", values, 0.01 if is_wide else 1e-4)

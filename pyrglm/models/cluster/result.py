@@ -1,7 +1,6 @@
 """The result of `cluster_lasso`."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -85,12 +84,6 @@ class ClusterLassoFit(PathFit):
     @property
     def a0(self) -> Floats:
         return self._solutions.a0
-
-    @cached_property
-    def beta(self) -> Floats:
-        beta = self._dense()
-        beta.setflags(write=False)
-        return beta
 
     def second_stage(self, k: int) -> "ClusterLassoFit":
         """For "crl+lasso", the path that follows solution k of `first_stage`, as a fit."""

@@ -16,9 +16,10 @@ from pyrglm.inputs.vectors import as_penalties
 from pyrglm.models.glasso.cv_result import CvGlassoFit
 from pyrglm.models.glasso.moments import checked_moments
 from pyrglm.models.glasso.request import Penalty, read_zero
-from pyrglm.models.glasso.run import Model, read_crew, read_progress
+from pyrglm.models.glasso.run import Model, read_crew
 from pyrglm.models.glasso.study import ScoredPath, Study
-from pyrglm.models.running import thread_count
+from pyrglm.models.running import read_progress, thread_count
+from pyrglm.progress import Progress
 from pyrglm.selection.cross_validation import Workers, run_folds
 from pyrglm.selection.folds import fold_labels
 from pyrglm.selection.no_response import curve_of, draw_folds, splits_of
@@ -110,7 +111,7 @@ def cv_glasso(
     splits = splits_of(folds, counts, n) if folds else []
     rhos = study.grid(nrho, rho_min_ratio) if rholist is None else as_penalties(rholist, "rholist")
     rhos, crew = np.sort(rhos)[::-1], read_crew(n_jobs, study.whole.covariance, _THREADED_FROM)
-    with read_progress(progress, "cv_glasso", len(rhos) * (1 + len(splits))) as bar:
+    with Progress("cv_glasso", len(rhos) * (1 + len(splits)), read_progress(progress)) as bar:
         # The fits on all the rows are a task each, so that the threads finish together.
         follow = partial(study.follow, crew.member())
         tasks = [partial(follow, split, rhos) for split in splits]

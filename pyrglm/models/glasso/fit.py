@@ -23,7 +23,9 @@ from pyrglm.models.glasso.request import (
     read_zero,
 )
 from pyrglm.models.glasso.result import GlassoFit
-from pyrglm.models.glasso.run import Model, read_crew, read_progress
+from pyrglm.models.glasso.run import Model, read_crew
+from pyrglm.models.running import read_progress
+from pyrglm.progress import Progress
 
 
 @suggests_arguments
@@ -155,7 +157,7 @@ def glassopath(
         bar.advance(1)
         return solution.kkt, solution.sweeps
 
-    with read_progress(progress, "glassopath", len(rhos)) as bar:
+    with Progress("glassopath", len(rhos), read_progress(progress)) as bar:
         efforts = crew.run([partial(fit, k) for k in range(len(rhos))], last > 0 and p >= LONG_FROM)
     kkt, sweeps = map(np.array, zip(*efforts, strict=True))
     model.warn_if_short(kkt.max(), rhos[kkt.argmax()])

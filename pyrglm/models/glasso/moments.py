@@ -10,6 +10,7 @@ from pyrglm.arrays import Bools, Floats, Matrix
 from pyrglm.graph.optimality import log_determinant
 from pyrglm.inputs.frames import Names
 from pyrglm.inputs.values import require_finite_matrix
+from pyrglm.models.running import refuse_values
 from pyrglm.threads import blas_threads
 
 
@@ -57,11 +58,10 @@ def checked_moments(
         require_finite_matrix(x, "x", names)
     with blas_threads(threads), np.errstate(over="ignore", invalid="ignore"):
         moments = moments_of(x, weights)
-    if not 0 < moments.covariance.trace() < np.inf:
-        require_finite_matrix(x, "x", names)
-        if not moments.covariance.trace():
-            raise ValueError("No column of x varies, so there is no covariance to estimate.")
-        raise ValueError("x has values so large that their squares overflow; rescale it.")
+    if not (trace := moments.covariance.trace()) < np.inf:
+        refuse_values(x, names)
+    if not trace:
+        raise ValueError("No column of x varies, so there is no covariance to estimate.")
     return moments
 
 

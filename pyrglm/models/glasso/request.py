@@ -5,13 +5,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pyrglm.arrays import Floats, Ints
-from pyrglm.graph.problem import OPTIMAL, Problem, symmetrise
+from pyrglm.graph.problem import Problem, symmetrise
 from pyrglm.graph.starts import Matrices
 from pyrglm.inputs.columns import as_positions, per_column
 from pyrglm.inputs.frames import Names, column_names
 from pyrglm.inputs.options import number
 from pyrglm.inputs.squares import ASYMMETRY, as_square, require_symmetric
 from pyrglm.inputs.values import as_dense_numbers, require_finite_matrix
+from pyrglm.models.running import tightened
 
 _EXTREME = 1e290  # of a variance or its reciprocal
 
@@ -98,9 +99,7 @@ def read_zero(zero: Any, columns: Names | None, p: int) -> Ints | None:
 
 
 def read_tolerance(kkt_tol: Any, thr: Any) -> float:
-    """R's threshold tightens the fit if it is tight, and never loosens it."""
-    tolerance, thr = number(kkt_tol, "kkt_tol", 0), number(thr, "thr", 0)
-    return min(tolerance, thr) if thr < OPTIMAL else tolerance
+    return tightened(number(kkt_tol, "kkt_tol", 0), number(thr, "thr", 0))
 
 
 def read_start(w_init: Any, wi_init: Any, columns: Names | None, p: int) -> Matrices:

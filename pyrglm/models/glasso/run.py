@@ -14,11 +14,9 @@ from pyrglm.graph.problem import OPTIMAL
 from pyrglm.graph.solve import Solution, solve
 from pyrglm.graph.starts import Matrices
 from pyrglm.inputs.frames import Names, list_some
-from pyrglm.inputs.options import flag
 from pyrglm.models.glasso.request import Penalty, make_problem
 from pyrglm.models.glasso.result import GlassoFit
 from pyrglm.models.running import thread_count
-from pyrglm.progress import Progress
 from pyrglm.threads import blas_threads
 from pyrglm.warn import ConvergenceWarning, warn
 
@@ -26,10 +24,6 @@ from pyrglm.warn import ConvergenceWarning, warn
 def read_crew(n_jobs: Any, s: Floats, threaded_from: int = 128) -> Crew:
     """One thread, unless s has `threaded_from` variables."""
     return crew_of(thread_count(n_jobs, s, threaded_from**2))
-
-
-def read_progress(progress: Any, name: str, total: int) -> Progress:
-    return Progress(name, total, None if progress is None else flag(progress, "progress"))
 
 
 class Model(NamedTuple):

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from pyrglm.arrays import Floats
 from pyrglm.formulas.conventions import fixed_intercept, successes_first, variables_only
 from pyrglm.formulas.fitting import takes_formula
+from pyrglm.inputs.options import suggests_arguments
 from pyrglm.models.family_rules import NAMED
 from pyrglm.models.glinternet.cv_result import CvGlinternetFit
 from pyrglm.models.glinternet.model import GlinternetModel
@@ -25,6 +26,7 @@ _LOGIT_LIMIT = math.log(1e15)  # R keeps a held-out probability 1e-15 from 0 and
 
 
 @takes_formula(fixed_intercept, successes_first, variables_only)
+@suggests_arguments
 def glinternet(
     x: Any,
     y: Any,
@@ -48,7 +50,6 @@ def glinternet(
     kkt_tol: float = 1e-6,
     progress: bool | None = None,
     n_jobs: int | None = None,
-    **unknown: Any,
 ) -> GlinternetFit:
     """Select main effects and pairwise interactions under strong hierarchy, as R's `glinternet`.
 
@@ -101,8 +102,6 @@ def glinternet(
         The accuracy of each solution, as `verify` measures it.
     n_jobs : int, optional
         The most threads to use. By default, the process's cores.
-    **unknown
-        Any other argument is an error, which suggests the nearest name.
 
     Returns
     -------
@@ -116,11 +115,12 @@ def glinternet(
     >>> fit.effects().index.tolist()
     ['(Intercept)', 'V1', 'V4', 'V1:V4']
     """
-    model = GlinternetModel("glinternet", dict(locals()))
+    model = GlinternetModel("glinternet", locals())
     return make_fit(model, fit_path(model, model.run))
 
 
 @takes_formula(fixed_intercept, successes_first, variables_only)
+@suggests_arguments
 def cv_glinternet(
     x: Any,
     y: Any,
@@ -147,7 +147,6 @@ def cv_glinternet(
     kkt_tol: float = 1e-6,
     progress: bool | None = None,
     n_jobs: int | None = None,
-    **unknown: Any,
 ) -> CvGlinternetFit:
     """Choose glinternet's lambda by cross-validation, as R's `glinternet.cv` does.
 
@@ -161,7 +160,7 @@ def cv_glinternet(
         As in `glinternet`: x has shape (n, p), and y has n rows.
     interaction_candidates, interaction_pairs, screen_limit, num_cores
         As in `glinternet`.
-    weights, offset, cox_ties, kkt_tol, progress, **unknown
+    weights, offset, cox_ties, kkt_tol, progress
         As in `glinternet`.
     n_folds : int
         From 2 to n. As in R, the folds' sizes can differ by more than one.

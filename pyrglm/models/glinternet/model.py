@@ -10,15 +10,15 @@ from pyrglm.arrays import Floats, Ints
 from pyrglm.designs.pair_design import PairDesign
 from pyrglm.designs.pair_variables import GROUP_WEIGHTS
 from pyrglm.inputs.frames import require_same_index
-from pyrglm.inputs.options import choice, flag, number, reject_unknown, whole_number
-from pyrglm.inputs.vectors import as_penalties
+from pyrglm.inputs.options import choice, number, whole_number
 from pyrglm.models.glinternet.coding import read_coding
 from pyrglm.models.glinternet.pairs import read_candidates
 from pyrglm.models.glinternet.solutions import Scaling, Solutions, scaling_of
 from pyrglm.models.groups.data import GroupData, read_data
-from pyrglm.models.groups.path import Advance, log_spaced, response_for
+from pyrglm.models.groups.grid import Grid, read_grid
+from pyrglm.models.groups.path import Advance, response_for
 from pyrglm.models.groups.run import read_run
-from pyrglm.models.running import Shortfall, accuracy_reached
+from pyrglm.models.running import Shortfall, accuracy_reached, yardsticks_for
 from pyrglm.solver import path as engine
 from pyrglm.solver.pair_limit import LimitedScreen
 from pyrglm.solver.pair_screen import PairScreen
@@ -45,7 +45,6 @@ class GlinternetModel:
     """A call of `glinternet` or `cv_glinternet`, read and checked."""
 
     def __init__(self, name: str, arguments: Mapping[str, Any]) -> None:
-        reject_unknown(arguments["unknown"], [key for key in arguments if key != "unknown"], name)
         family = choice(arguments["family"], "family", _FAMILIES)
         number(arguments["max_iter"], "max_iter", 0)
         whole_number(arguments["num_cores"], "num_cores", 1)
@@ -53,12 +52,8 @@ class GlinternetModel:
             None if arguments.get(key) is None else whole_number(arguments[key], key, 1)
             for key in ("screen_limit", "num_to_find")
         )
-        self._read_lambdas(arguments)
-        progress = arguments["progress"]
-        if flag(arguments["verbose"], "verbose") and progress is None:
-            progress = True
-        accuracy = arguments["kkt_tol"], ("tol", arguments["tol"])
-        run = read_run(name, self._length, *accuracy, progress, arguments["n_jobs"])
+        self._grid = _read_grid(arguments)
+        run = read_run(name, self._grid.length, arguments, "tol")
         y, weights, offset = (arguments[key] for key in ("y", "weights", "offset"))
         require_same_index(x=arguments["x"], y=y, weights=weights, offset=offset)
         self.coding, x = read_coding(arguments["x"], arguments["num_levels"])
@@ -71,27 +66,6 @@ class GlinternetModel:
         if self.candidates.listed is not None or (self.screen_limit or p) >= p:
             self.screen_limit = None
 
-    def _read_lambdas(self, arguments: Mapping[str, Any]) -> None:
-        self._length = whole_number(arguments["n_lambda"], "n_lambda", 1)
-        self._ratio = number(arguments["lambda_min_ratio"], "lambda_min_ratio")
-        self._given: Floats | None = None
-        if arguments["lambda_"] is None:
-            if not 0 < self._ratio <= 1:
-                raise ValueError(
-                    f"lambda_min_ratio must be above 0 and at most 1, not {self._ratio:g}."
-                )
-            return
-        self._given = given = as_penalties(arguments["lambda_"], "lambda_")
-        self._length = max(len(given), 2)
-        if not given.all():
-            raise ValueError(f"lambda_ must be positive, but position {given.argmin()} is 0.")
-        if (rises := given[1:] > given[:-1]).any():
-            k = rises.argmax() + 1
-            raise ValueError(
-                f"lambda_ must not increase, but position {k} is {given[k]:g}, after "
-                f"{given[k - 1]:g}."
-            )
-
     def solve(self, advance: Advance) -> PairPath:
         return self._solve(self.data, None, advance)
 
@@ -100,12 +74,11 @@ class GlinternetModel:
         return self._solve(training, full.lambda_, advance)
 
     def _lambdas(self, largest: float) -> Floats:
-        """If no group can enter, the only lambda of the default path is 0."""
-        if self._given is None:
-            return log_spaced(largest, self._ratio, self._length if largest else 1)
-        if len(self._given) > 1 or not largest:
-            return self._given
-        return -np.sort(-np.append(self._given, largest))
+        """As in R, a single value is joined by the least lambda that selects nothing."""
+        grid = self._grid
+        if grid.given is not None and len(grid.given) == 1 and largest:
+            grid = grid._replace(given=np.append(grid.given, largest))
+        return grid.lambdas(largest)
 
     def _solve(self, data: GroupData, lambdas: Floats | None, advance: Advance) -> PairPath:
         data = _weighted_rows(data)
@@ -113,14 +86,14 @@ class GlinternetModel:
         scaling = scaling_of(x, shares, self.candidates.layout, self.coding.order)
         problem = scaling.variables(x), shares, response_for(data, shares), self.candidates
         if self.screen_limit is None:
-            screen = PairScreen(*problem, self._length)
+            screen = PairScreen(*problem, self._grid.length)
         else:
-            screen = LimitedScreen(*problem, self._length, self.screen_limit)
+            screen = LimitedScreen(*problem, self._grid.length, self.screen_limit)
         # The solver's columns have unit variance where R's have unit norm.
         unit, solver = math.sqrt(data.weights.sum()), screen.engine
         lambdas = self._lambdas(screen.largest / unit) if lambdas is None else lambdas
         scaled, tolerance = lambdas * unit, self.run.kkt_tol
-        yardsticks = np.maximum(scaled, 1e-4 * screen.largest + 1e-300)
+        yardsticks = yardsticks_for(scaled, screen.largest)
         censor = None if self._to_find is None else _censor(screen.design, self._to_find)
         # R's indicators are not centred, so their conditions take on an intercept's violation too.
         narrowing = _GRADIENT_ALLOWANCE * (1 + solver.held.first)
@@ -135,6 +108,20 @@ class GlinternetModel:
         return PairPath(
             lambdas[:count].copy(), solutions, objective, kkt[:count], solved.verdict, shortfall
         )
+
+
+def _read_grid(arguments: Mapping[str, Any]) -> Grid:
+    grid = read_grid(arguments, "n_lambda", "lambda_min_ratio", "lambda_")
+    if (given := grid.given) is None:
+        return grid
+    if not given.all():
+        raise ValueError(f"lambda_ must be positive, but position {given.argmin()} is 0.")
+    if (rises := given[1:] > given[:-1]).any():
+        k = rises.argmax() + 1
+        raise ValueError(
+            f"lambda_ must not increase, but position {k} is {given[k]:g}, after {given[k - 1]:g}."
+        )
+    return grid._replace(length=max(len(given), 2))
 
 
 def _weighted_rows(data: GroupData) -> GroupData:

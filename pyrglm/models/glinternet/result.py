@@ -21,10 +21,10 @@ from pyrglm.models.glinternet.effects import effects_table
 from pyrglm.models.glinternet.model import GlinternetModel, PairPath
 from pyrglm.models.glinternet.solutions import Solutions
 from pyrglm.models.glinternet.verify import check
-from pyrglm.models.groups.data import GroupData
-from pyrglm.models.groups.path_fit import on_scale, read_new_offset, remembered_data
+from pyrglm.models.groups.data import GroupData, remembered_data
+from pyrglm.models.predictions import on_scale, read_new_offset
 from pyrglm.results.frozen import FrozenDict
-from pyrglm.results.tables import Printed, Summary, format_column, heading
+from pyrglm.results.tables import NOT_CONVERGED_NOTE, Printed, Summary, format_column, heading
 from pyrglm.solver.pair_candidates import Candidates
 from pyrglm.solver.stopping import NOT_CONVERGED, TOO_MANY
 
@@ -33,7 +33,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _STOP_REASONS = {NOT_CONVERGED: "not converged", TOO_MANY: "num_to_find"}
-_NOTES = {"not converged": ["The path ends before a lambda that did not converge."]}
+_NOTES = {"not converged": [NOT_CONVERGED_NOTE]}
 _SAME_LAMBDA = 1e-12  # relative
 
 
@@ -169,7 +169,7 @@ class GlinternetFit(Printed, FormulaResult):
             raise ValueError("type='class' needs a binomial model.")
         require_same_index(x=x, new_offset=new_offset)
         at, matrix = self._on_path(lambda_), self._coding.encode(x, "x")
-        offset = read_new_offset(self.offset, new_offset, len(matrix), "x")
+        offset = read_new_offset(self.offset, new_offset, ("new_offset", "x"), len(matrix))
         eta = self._solutions.linear_predictor(matrix, offset, at)
         return on_scale(eta, kind, self.family, self.classnames)
 

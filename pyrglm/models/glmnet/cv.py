@@ -21,7 +21,6 @@ from pyrglm.models.glmnet.fit import glmnet_arguments
 from pyrglm.models.glmnet.fold_fits import FoldFits
 from pyrglm.models.glmnet.outcome import (
     falls_short,
-    path_length,
     solve_refits,
     warn_of_shortfall,
 )
@@ -131,7 +130,7 @@ def cv_glmnet(
     alignment = cv_options.read_alignment(alignment, request)
     fits = FoldFits(request, folds, alignment, tried)
 
-    steps = path_length(problem) * (1 + settings.relax)
+    steps = problem.path_length * (1 + settings.relax)
     fold_threads = thread_count(n_jobs, problem.x, _THREADED_FOLDS_FROM)
     with Progress("cv_glmnet", steps * (len(folds) + 1), request.progress) as bar:
         with blas_threads(thread_count(n_jobs, problem.x)):

@@ -1,6 +1,5 @@
 """The public `glmnet`."""
 
-import inspect
 import math
 from collections.abc import Mapping
 from typing import Any
@@ -10,7 +9,7 @@ from numpy.typing import ArrayLike
 from pyrglm.families import Family
 from pyrglm.formulas.conventions import optional_intercept, successes_first
 from pyrglm.formulas.fitting import takes_formula
-from pyrglm.inputs.options import reject_unknown
+from pyrglm.inputs.options import defaults_of, reject_unknown
 from pyrglm.models.glmnet.control import NAMES as CONTROL_NAMES
 from pyrglm.models.glmnet.outcome import fit_path, fit_refits
 from pyrglm.models.glmnet.relaxed_results import with_refits
@@ -154,11 +153,7 @@ def glmnet(
     return with_refits(make_fit(request, solved), refits)
 
 
-_DEFAULTS = {
-    name: parameter.default
-    for name, parameter in inspect.signature(glmnet).parameters.items()
-    if parameter.kind is not parameter.VAR_KEYWORD
-}
+_DEFAULTS = defaults_of(glmnet)
 
 
 def glmnet_arguments(given: Mapping[str, Any], function: str) -> dict[str, Any]:

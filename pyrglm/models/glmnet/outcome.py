@@ -17,18 +17,13 @@ from pyrglm.threads import blas_threads
 from pyrglm.warn import ConvergenceWarning, warn
 
 
-def path_length(problem: GlmnetProblem) -> int:
-    """The number of lambdas, if the path does not end early."""
-    return problem.nlambda if problem.lambda_ is None else len(problem.lambda_)
-
-
 def fit_path(
     problem: GlmnetProblem, columns: Names | None, progress: bool | None, n_jobs: int | None
 ) -> GlmnetPath:
     """One fit, from the outermost call: with its bar, its threads, its errors and its warning."""
     with (
         blas_threads(thread_count(n_jobs, problem.x)),
-        Progress("glmnet", path_length(problem), progress) as bar,
+        Progress("glmnet", problem.path_length, progress) as bar,
     ):
         path = solve_checked(lambda: solve_path(problem, bar.advance), problem, columns)
     if falls_short(path):

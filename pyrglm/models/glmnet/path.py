@@ -12,7 +12,7 @@ from pyrglm.designs.blocked import share_cross_products
 from pyrglm.designs.dense import DenseDesign
 from pyrglm.designs.shared_gram import SharedGram, shared_gram_for
 from pyrglm.models.glmnet.class_shifts import shifts_add_violations
-from pyrglm.models.glmnet.problem import GlmnetPath, GlmnetProblem
+from pyrglm.models.glmnet.problem import SMALLEST_ALPHA, GlmnetPath, GlmnetProblem
 from pyrglm.models.glmnet.scaling import on_scale_of_x
 from pyrglm.models.glmnet.standardized import standardize
 from pyrglm.models.glmnet.stopping import STOP_REASONS, size_censor, stop_rule
@@ -22,7 +22,6 @@ from pyrglm.solver.path import Course, PathSolver, Solutions
 
 Advance = Callable[[int], None] | None
 
-_SMALLEST_ALPHA = 1e-3  # for the first lambda, which would be infinite for ridge
 _GAUSSIAN = ("gaussian", "mgaussian")
 
 
@@ -38,10 +37,10 @@ def solve_path(
     design, response, penalty, groups, strength = standardize(problem)
     if isinstance(base := design.base, DenseDesign):
         base.shared_gram = shared_gram
-    count = problem.nlambda if problem.lambda_ is None else len(problem.lambda_)
+    count = problem.path_length
     solver = PathSolver(design, response, penalty, groups, count)
 
-    lambda_max = _lambda_max(solver, strength) / max(problem.alpha, _SMALLEST_ALPHA)
+    lambda_max = _lambda_max(solver, strength) / max(problem.alpha, SMALLEST_ALPHA)
     lambdas = _lambdas(problem, lambda_max)
     yardsticks = _yardsticks(lambdas, lambda_max, problem, solver)
     rule = stop_rule(problem, solver.null.bare_value, _null_excess(solver))

@@ -11,10 +11,10 @@ from pyrglm.inputs.frames import require_same_index
 from pyrglm.inputs.matrices import as_new_source
 from pyrglm.inputs.options import choice, flag
 from pyrglm.inputs.survival import as_survival
-from pyrglm.inputs.vectors import as_offset, as_penalties
+from pyrglm.inputs.vectors import as_penalties
 from pyrglm.models.coefficient_tables import coefficient_tables
 from pyrglm.models.coefficients import Coefficients, interpolate
-from pyrglm.models.family_rules import CLASSIFIERS, rules_for
+from pyrglm.models.family_rules import CLASSIFIERS
 from pyrglm.models.glmnet.refit import read_again, solve_at
 from pyrglm.models.glmnet.solutions import (
     gamma_blend,
@@ -23,9 +23,8 @@ from pyrglm.models.glmnet.solutions import (
     solutions_of,
     warn_if_outside,
 )
-from pyrglm.selection.measures import likeliest_class
+from pyrglm.models.predictions import on_scale, read_new_offset
 from pyrglm.survival.curves import survival_curves
-from pyrglm.warn import warn
 
 if TYPE_CHECKING:
     from pyrglm.models.glmnet.result import GlmnetFit
@@ -89,9 +88,8 @@ def predict(
     if kind == "nonzero":
         return _one_or_list([_nonzero(fit, found) for found in by_gamma])
     x, offset = _new_rows(fit, newx, newoffset)
-    return _one_or_list(
-        [_on_scale(fit, kind, found.linear_predictor(x, offset)) for found in by_gamma]
-    )
+    etas = (found.linear_predictor(x, offset) for found in by_gamma)
+    return _one_or_list([on_scale(eta, kind, fit.family, fit.labels) for eta in etas])
 
 
 def predict_survival(
@@ -144,20 +142,6 @@ def _nonzero(fit: "GlmnetFit", solutions: Coefficients) -> Any:
 def _new_rows(fit: "GlmnetFit", newx: Any, newoffset: Any) -> tuple[Source, Floats | None]:
     require_same_index(newx=newx, newoffset=newoffset)
     x = as_new_source(newx, "newx", fit.feature_names, fit.dim[0])
-    if (offset := fit.settings.offset) is None:
-        if newoffset is not None:
-            warn("newoffset is ignored, because the model was fitted without an offset.")
-        return x, None
-    if newoffset is None:
-        raise ValueError("The model has an offset, so predictions need newoffset.")
-    labels = fit.labels if offset.ndim == 2 else None
-    return x, as_offset(newoffset, "newoffset", x.shape[0], labels, "newx")
-
-
-def _on_scale(fit: "GlmnetFit", kind: str, eta: Floats) -> np.ndarray:
-    values: np.ndarray = eta
-    if kind == "response":
-        values = rules_for(fit.family).mean(eta)
-    elif kind == "class" and fit.labels is not None:
-        values = fit.labels[likeliest_class(eta)]
-    return values[..., 0] if values.shape[-1] == 1 else values
+    offset = fit.settings.offset
+    labels = fit.labels if offset is not None and offset.ndim == 2 else None
+    return x, read_new_offset(offset, newoffset, ("newoffset", "newx"), x.shape[0], labels)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from pyrglm.arrays import Floats
 from pyrglm.models.glmnet.control import Control
 from pyrglm.models.glmnet.settings import DATA_SETTINGS, Settings
-from pyrglm.results.tables import Summary, format_column, round_as_r
+from pyrglm.results.tables import NOT_CONVERGED_NOTE, Summary, format_column, round_as_r
 
 if TYPE_CHECKING:
     from pyrglm.models.glmnet.result import GlmnetFit
@@ -29,7 +29,7 @@ _DEFAULTS = {
 _UNUSUAL_ENDS = {
     "dfmax": "The path ends at the first model with more than dfmax variables.",
     "pmax": "The path ends where the variables ever used would pass pmax.",
-    "not converged": "The path ends before a lambda that did not converge.",
+    "not converged": NOT_CONVERGED_NOTE,
 }
 
 

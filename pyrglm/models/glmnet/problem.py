@@ -10,6 +10,7 @@ from pyrglm.blocks import Source
 from pyrglm.models.glmnet.control import RSteps
 
 StopReason = Literal["complete", "devmax", "fdev", "dfmax", "pmax", "not converged"]
+SMALLEST_ALPHA = 1e-3  # for the first lambda, which would be infinite for ridge
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,11 @@ class GlmnetProblem:
     grouped: bool = False  # multinomial: whether the penalty is on the norm of a variable's row
     standardize_response: bool = False
     cox_ties: str = "breslow"
+
+    @property
+    def path_length(self) -> int:
+        """The number of lambdas, if the path does not end early."""
+        return self.nlambda if self.lambda_ is None else len(self.lambda_)
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ import numpy as np
 from pyrglm.arrays import Floats, Ints
 from pyrglm.designs import StoredDesign
 from pyrglm.models.glmnet.control import RSteps
-from pyrglm.models.glmnet.problem import GlmnetPath, GlmnetProblem
+from pyrglm.models.glmnet.problem import SMALLEST_ALPHA, GlmnetPath, GlmnetProblem
 from pyrglm.models.glmnet.r_families import Start, start_named
 from pyrglm.models.glmnet.r_family_objects import FisherScoring
 from pyrglm.models.glmnet.scaling import on_scale_of_x
@@ -22,7 +22,6 @@ from pyrglm.schedule.state import new_state
 from pyrglm.schedule.walk import Trail
 from pyrglm.solver.stopping import NOT_CONVERGED, StopRule
 
-_SMALLEST_ALPHA = 1e-3  # for the first lambda, which would be infinite for ridge
 _GRAM_COLUMNS = 500  # a Gram matrix of so many always repays its cost
 _GRAM_COLUMNS_PER_LAMBDA = 15
 
@@ -91,7 +90,7 @@ def _trail(problem: GlmnetProblem, start: Start, posed: Standardized, chosen: In
         lambdas,
         infinity,
         is_stale or not infinity,
-        posed.strength[chosen] * max(problem.alpha, _SMALLEST_ALPHA),
+        posed.strength[chosen] * max(problem.alpha, SMALLEST_ALPHA),
         np.ones(len(chosen)) if problem.standardize else posed.design.base.scale[chosen],
         by_lambda[1, :1],
         by_lambda[0],
@@ -131,6 +130,6 @@ def _schedule(
 
 def _gram_pays(problem: GlmnetProblem, design: StoredDesign, columns: int) -> bool:
     """Either way the steps are the same, so this need not follow `type_gaussian`."""
-    lambdas = problem.nlambda if problem.lambda_ is None else len(problem.lambda_)
+    lambdas = problem.path_length
     most = max(_GRAM_COLUMNS, min(_GRAM_COLUMNS_PER_LAMBDA * lambdas, problem.pmax + 1))
     return 0 < columns < min(most, 6 * design.column_cost())

@@ -19,6 +19,7 @@ from pyrglm.models.glmnet.relaxed_results import with_refits
 from pyrglm.models.glmnet.request import read_maxp
 from pyrglm.models.glmnet.result import GlmnetFit
 from pyrglm.models.glmnet.settings import pose
+from pyrglm.models.running import read_progress
 from pyrglm.warn import warn
 
 
@@ -76,7 +77,7 @@ def relax_glmnet(
         raise ValueError(f"x has {given.x.shape[0]} rows, but the fit was made from {fit.nobs}.")
     settings = replace(given.settings, relax=True, maxp=read_maxp(maxp))
     problem = pose(given.x, given.response, settings)
-    refits = fit_refits(problem, _path_of(fit), settings.maxp, progress, n_jobs)
+    refits = fit_refits(problem, _path_of(fit), settings.maxp, read_progress(progress), n_jobs)
     return with_refits(replace(fit, settings=settings), refits)
 
 

@@ -16,6 +16,7 @@ from pyrglm.models.family_rules import read_family, rules_for
 from pyrglm.models.glmnet import control
 from pyrglm.models.glmnet.problem import GlmnetProblem
 from pyrglm.models.glmnet.settings import Settings, pose, read_data_settings
+from pyrglm.models.running import read_progress
 from pyrglm.warn import warn
 
 # Accepted so that R scripts run; neither changes the optimum.
@@ -78,10 +79,7 @@ def read_request(arguments: Mapping[str, Any]) -> Request:
     )
     problem = pose(x, response, settings)
     require_fit_exists(problem, response)
-    if (progress := arguments["progress"]) is not None:
-        progress = flag(progress, "progress")
-    elif controls.trace_it:
-        progress = True
+    progress = read_progress(arguments["progress"], controls.trace_it)
     return Request(problem, settings, response, columns, column_filter, progress)
 
 

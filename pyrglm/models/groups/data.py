@@ -102,3 +102,15 @@ def read_data(
     elif family == "poisson":
         require_varying_means(response, data)
     return data.sharing()
+
+
+def remembered_data(
+    fit: Any, x: Source, y: Any, weights: Any, offset: Any, family: str, *options: Any
+) -> GroupData:
+    """The data to verify a fit on, by default with its own weights and offset."""
+    if x.shape[0] != fit.nobs:
+        raise ValueError(f"x has {x.shape[0]} rows, but the fit has {fit.nobs}.")
+    data = read_data(x, y, family, weights, fit.offset if offset is None else offset, *options)
+    if weights is None and fit.weights is not None:
+        data = data._replace(weights=fit.weights.copy())
+    return data

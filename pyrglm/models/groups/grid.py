@@ -1,5 +1,6 @@
 """The lambdas of a path that is solved in decreasing order, and reported in the user's."""
 
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -7,7 +8,11 @@ import numpy as np
 from pyrglm.arrays import Floats, Ints
 from pyrglm.inputs.options import number, whole_number
 from pyrglm.inputs.vectors import as_penalties
-from pyrglm.models.groups.path import log_spaced
+
+
+def log_spaced(largest: float, ratio: float, count: int) -> Floats:
+    """From `largest` down to `ratio` times that."""
+    return largest * ratio ** (np.arange(count) / max(count - 1, 1))
 
 
 class Grid(NamedTuple):
@@ -28,12 +33,15 @@ class Grid(NamedTuple):
         return (-self.given).argsort(kind="stable")[:solved].argsort()
 
 
-def read_grid(nlam: Any, ratio: tuple[str, Any], lambdas: tuple[str, Any]) -> Grid:
-    """The last two come with their names."""
-    length, fraction = whole_number(nlam, "nlam", 1), number(ratio[1], ratio[0])
-    if lambdas[1] is not None:
-        given = as_penalties(lambdas[1], lambdas[0])
+def read_grid(
+    arguments: Mapping[str, Any], count: str, ratio: str, values: str, usual: float | None = None
+) -> Grid:
+    """From the three arguments of these names. `usual` is the ratio if none is given."""
+    length = whole_number(arguments[count], count, 1)
+    fraction = number(usual if arguments[ratio] is None else arguments[ratio], ratio)
+    if arguments[values] is not None:
+        given = as_penalties(arguments[values], values)
         return Grid(len(given), fraction, given)
     if not 0 < fraction <= 1:
-        raise ValueError(f"{ratio[0]} must be above 0 and at most 1, not {ratio[1]}.")
+        raise ValueError(f"{ratio} must be above 0 and at most 1, not {fraction:g}.")
     return Grid(length, fraction, None)

@@ -108,8 +108,3 @@ def first_entry(pulls: Floats, bounds: Ints, l1: Floats, weights: Floats) -> flo
         lam += max(step, 0.0)
         if step <= 1e-13 * lam:
             return lam * top
-
-
-def log_spaced(largest: float, ratio: float, count: int) -> Floats:
-    """From `largest` down to `ratio` times that."""
-    return largest * ratio ** (np.arange(count) / max(count - 1, 1))

@@ -2,28 +2,26 @@
 
 from abc import abstractmethod
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from pyrglm.arrays import Floats, Ints
-from pyrglm.blocks import Source
 from pyrglm.formulas.fitting import FormulaResult
 from pyrglm.inputs.frames import Names, require_same_index
 from pyrglm.inputs.groups import Grouping
 from pyrglm.inputs.matrices import as_new_source
 from pyrglm.inputs.options import choice, flag, suggests_arguments
 from pyrglm.inputs.values import as_dense_numbers
-from pyrglm.inputs.vectors import as_vector
 from pyrglm.models.coefficient_tables import coefficient_tables
 from pyrglm.models.coefficients import Coefficients
-from pyrglm.models.family_rules import NAMED
-from pyrglm.models.groups.data import GroupData, read_data
+from pyrglm.models.groups.data import GroupData, remembered_data
 from pyrglm.models.groups.path import GroupPath
-from pyrglm.results.tables import Printed, Summary, format_column, heading
+from pyrglm.models.predictions import on_scale, read_new_offset
+from pyrglm.results.tables import NOT_CONVERGED_NOTE, Printed, Summary, format_column, heading
 from pyrglm.solver.stopping import NOT_CONVERGED
-from pyrglm.warn import warn
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -66,6 +64,12 @@ class PathFit(Printed, FormulaResult):
         rows, at = self._solutions.values.nonzero()
         used[self._grouping.codes[self._solutions.columns[rows]], at] = True
         return used.sum(axis=0)
+
+    @cached_property
+    def beta(self) -> Floats:
+        beta = self._dense()
+        beta.setflags(write=False)
+        return beta
 
     @suggests_arguments
     def coef(self, lam: ArrayLike | None = None) -> "pd.Series | pd.DataFrame":
@@ -110,7 +114,7 @@ class PathFit(Printed, FormulaResult):
             raise ValueError("type='class' needs a logit model.")
         require_same_index(new_x=new_x, new_offset=new_offset)
         x = as_new_source(new_x, "new_x", self.feature_names, len(self._grouping.codes))
-        offset = read_new_offset(self.offset, new_offset, x.shape[0], "new_x")
+        offset = read_new_offset(self.offset, new_offset, ("new_offset", "new_x"), x.shape[0])
         eta = self._take(self._positions(lam)).linear_predictor(x, offset)
         return on_scale(eta, kind, self._family, self.classnames)
 
@@ -197,7 +201,7 @@ class PathFit(Printed, FormulaResult):
             "Groups": [str(count) for count in self.ngroups],
         }
         is_cut = self.stop_reason == "not converged"
-        notes = ["The path ends before a lambda that did not converge."] * is_cut
+        notes = [NOT_CONVERGED_NOTE] * is_cut
         rows = [str(k) for k in range(len(self.lambdas))]
         lines = heading(self.call, self._family, self.classnames) + self.formula_heading
         return Summary(lines, rows, columns, notes)
@@ -222,39 +226,6 @@ class PathFit(Printed, FormulaResult):
         beta = np.zeros((len(self._grouping.codes), len(self.lambdas)))
         beta[self._solutions.columns] = self._solutions.values
         return beta
-
-
-def read_new_offset(fitted: Floats | None, new_offset: Any, n: int, matrix: str) -> Floats | None:
-    """The offset of n new rows, for a model that was fitted with this one."""
-    if fitted is not None:
-        if new_offset is None:
-            raise ValueError("The model has an offset, so predictions need new_offset.")
-        return as_vector(new_offset, "new_offset", n, matrix)
-    if new_offset is not None:
-        warn("new_offset is ignored, because the model was fitted without an offset.")
-    return None
-
-
-def on_scale(eta: Floats, kind: str, family: str, classnames: np.ndarray | None) -> np.ndarray:
-    """Predictions of this kind, as a vector if they are for one lambda."""
-    values: np.ndarray = eta
-    if kind == "response":
-        values = NAMED[family].mean(eta)
-    elif kind == "class" and classnames is not None:
-        values = classnames[(eta > 0).astype(np.int64)]
-    return values[:, 0] if values.shape[1] == 1 else values
-
-
-def remembered_data(
-    fit: Any, x: Source, y: Any, weights: Any, offset: Any, family: str, *options: Any
-) -> GroupData:
-    """The data to verify a fit on, by default with its own weights and offset."""
-    if x.shape[0] != fit.nobs:
-        raise ValueError(f"x has {x.shape[0]} rows, but the fit has {fit.nobs}.")
-    data = read_data(x, y, family, weights, fit.offset if offset is None else offset, *options)
-    if weights is None and fit.weights is not None:
-        data = data._replace(weights=fit.weights.copy())
-    return data
 
 
 def shared_fields(

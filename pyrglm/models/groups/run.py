@@ -1,6 +1,6 @@
 """A fit or a cross-validation from the outermost call: its bar, threads, errors and warning."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, Protocol, TypeVar
 
 import numpy as np
@@ -13,7 +13,14 @@ from pyrglm.inputs.options import flag, number
 from pyrglm.models.coefficients import by_position
 from pyrglm.models.groups.data import GroupData
 from pyrglm.models.groups.path import Advance
-from pyrglm.models.running import Shortfall, describe_shortfall, solve_finite, thread_count
+from pyrglm.models.running import (
+    Shortfall,
+    describe_shortfall,
+    read_progress,
+    solve_finite,
+    thread_count,
+    tightened,
+)
 from pyrglm.progress import Progress
 from pyrglm.selection.cross_validation import CrossValidated, Workers, cross_validate
 from pyrglm.selection.folds import Fold
@@ -74,14 +81,15 @@ class Model(Protocol[Path]):
 
 
 def read_run(
-    name: str, path_length: int, kkt_tol: Any, threshold: Any, progress: Any, n_jobs: Any
+    name: str, path_length: int, arguments: Mapping[str, Any], threshold: str | None = None
 ) -> Run:
-    """`threshold` is R's own, with its name. A tight one tightens the fit."""
-    tolerance = number(kkt_tol, "kkt_tol", 0)
-    if (value := number(threshold[1], threshold[0], 0)) < 1e-6:
-        tolerance = min(tolerance, value)
-    progress = None if progress is None else flag(progress, "progress")
-    return Run(name, path_length, tolerance, progress, n_jobs)
+    """From a function's arguments by name. `threshold` names R's own tolerance among them."""
+    kkt_tol = number(arguments["kkt_tol"], "kkt_tol", 0)
+    if threshold is not None:
+        kkt_tol = tightened(kkt_tol, number(arguments[threshold], threshold, 0))
+    verbose = flag(arguments.get("verbose", False), "verbose")
+    progress = read_progress(arguments["progress"], verbose)
+    return Run(name, path_length, kkt_tol, progress, arguments["n_jobs"])
 
 
 def fit_path(model: Model[Path], run: Run) -> Path:

@@ -1,6 +1,5 @@
 """The public `cv_grpreg` and `cv_grpsurv`."""
 
-import inspect
 from collections.abc import Mapping
 from typing import Any
 
@@ -8,21 +7,14 @@ from numpy.typing import ArrayLike
 
 from pyrglm.formulas.conventions import fixed_intercept, terms_as
 from pyrglm.formulas.fitting import takes_formula
-from pyrglm.inputs.options import choice, reject_unknown
+from pyrglm.inputs.options import choice, defaults_of, reject_unknown
 from pyrglm.models.grpreg.cv_result import CvGrpregFit
 from pyrglm.models.grpreg.fit import gbridge, grpreg, grpsurv
 from pyrglm.models.grpreg.request import Request, read_request
 from pyrglm.models.grpreg.validation import validate
 from pyrglm.selection.r_random import RRandom
 
-_DEFAULTS = {
-    function.__name__: {
-        name: parameter.default
-        for name, parameter in inspect.signature(function).parameters.items()
-        if parameter.kind is not parameter.VAR_KEYWORD
-    }
-    for function in (grpreg, grpsurv, gbridge)
-}
+_DEFAULTS = {function.__name__: defaults_of(function) for function in (grpreg, grpsurv, gbridge)}
 
 
 @takes_formula(fixed_intercept, terms_as("group"))
@@ -148,4 +140,4 @@ def _request(function: str, caller: str, given: Mapping[str, Any]) -> Request:
     defaults, options = _DEFAULTS[function], given["options"]
     reject_unknown(options, (*given, *defaults), caller)
     shared = {name: given[name] for name in given if name in defaults}
-    return read_request(function, defaults | shared | options | {"unknown": {}})
+    return read_request(function, defaults | shared | options)

@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from pyrglm.formulas.conventions import fixed_intercept, terms_as
 from pyrglm.formulas.fitting import takes_formula
+from pyrglm.inputs.options import suggests_arguments
 from pyrglm.models.grpreg.outcome import fit_request
 from pyrglm.models.grpreg.request import read_request
 from pyrglm.models.grpreg.result import GrpregFit, GrpsurvFit
@@ -15,6 +16,7 @@ Multipliers = ArrayLike | Mapping[Any, float] | None
 
 
 @takes_formula(fixed_intercept, terms_as("group"))
+@suggests_arguments
 def grpreg(
     x: Any,
     y: Any = None,
@@ -41,7 +43,6 @@ def grpreg(
     kkt_tol: float = 1e-6,
     progress: bool | None = None,
     n_jobs: int | None = None,
-    **unknown: Any,
 ) -> GrpregFit:
     """Fit a path of linear, logistic or Poisson models with a penalty on groups of columns.
 
@@ -104,8 +105,6 @@ def grpreg(
         Show a progress bar. By default one appears during long interactive work.
     n_jobs : int, optional
         The most threads to use. By default, the process's cores.
-    **unknown
-        Any other name is an error.
 
     Returns
     -------
@@ -123,6 +122,7 @@ def grpreg(
 
 
 @takes_formula(fixed_intercept, terms_as("group"))
+@suggests_arguments
 def grpsurv(
     x: Any,
     y: Any = None,
@@ -147,7 +147,6 @@ def grpsurv(
     kkt_tol: float = 1e-6,
     progress: bool | None = None,
     n_jobs: int | None = None,
-    **unknown: Any,
 ) -> GrpsurvFit:
     """Fit a path of Cox models with a penalty on groups of columns.
 
@@ -163,7 +162,7 @@ def grpsurv(
         The last lambda over the first: 1e-3 if n > p, otherwise 0.05.
     group, penalty, gamma, alpha, nlambda, lambda_, eps, max_iter, dfmax, gmax, tau
         As in `grpreg`.
-    group_multiplier, warn, return_x, weights, offset, kkt_tol, progress, n_jobs, **unknown
+    group_multiplier, warn, return_x, weights, offset, kkt_tol, progress, n_jobs
         As in `grpreg`.
 
     Returns
@@ -182,6 +181,7 @@ def grpsurv(
 
 
 @takes_formula(fixed_intercept, terms_as("group"))
+@suggests_arguments
 def gbridge(
     x: Any,
     y: Any = None,
@@ -205,7 +205,6 @@ def gbridge(
     kkt_tol: float = 1e-6,
     progress: bool | None = None,
     n_jobs: int | None = None,
-    **unknown: Any,
 ) -> GrpregFit:
     """Fit a path of group bridge models, from the smallest lambda upwards.
 
@@ -228,7 +227,7 @@ def gbridge(
         Accepted so that R scripts run. It does not change the fit.
     gamma : float
         The exponent, between 0 and 1.
-    warn, return_x, weights, offset, kkt_tol, progress, n_jobs, **unknown
+    warn, return_x, weights, offset, kkt_tol, progress, n_jobs
         As in `grpreg`.
 
     Returns

@@ -9,7 +9,8 @@ from pyrglm.inputs.groups import Grouping, grouping_of
 from pyrglm.models.coefficients import Coefficients
 from pyrglm.models.groups.basis import Basis, centred_design, column_basis, orthonormal_basis
 from pyrglm.models.groups.data import GroupData
-from pyrglm.models.groups.path import Advance, GroupPath, GroupSolver, log_spaced
+from pyrglm.models.groups.grid import log_spaced
+from pyrglm.models.groups.path import Advance, GroupPath, GroupSolver
 from pyrglm.models.grpreg.bridge import dense_start
 from pyrglm.models.grpreg.penalty import Penalty
 from pyrglm.models.grpreg.request import Request

@@ -10,11 +10,11 @@ from pyrglm.inputs.frames import require_same_index
 from pyrglm.inputs.matrices import as_new_matrix, as_new_source
 from pyrglm.inputs.options import choice, flag
 from pyrglm.inputs.values import as_dense_numbers
-from pyrglm.inputs.vectors import as_offset, as_penalties
+from pyrglm.inputs.vectors import as_penalties
 from pyrglm.models.coefficient_tables import coefficient_tables
 from pyrglm.models.coefficients import Blend, Coefficients, interpolate
-from pyrglm.models.family_rules import NAMED
 from pyrglm.models.grpreg import cox
+from pyrglm.models.predictions import dropped, on_scale, read_new_offset
 from pyrglm.splines.expansion import SplineExpansion
 from pyrglm.warn import warn
 
@@ -95,17 +95,7 @@ def predict(fit: "GrpregFit", x: Any, kind: str, blend: Blend, newoffset: Any) -
         return _survival(fit, kind, blend, solutions.linear_predictor(rows, offset))
     if fit.family == "cox":
         solutions = solutions._replace(a0=np.zeros_like(solutions.a0))
-    values: np.ndarray = solutions.linear_predictor(rows, offset)
-    if kind == "response":
-        values = NAMED[fit.family].mean(values)
-    elif kind == "class" and fit.classnames is not None:
-        values = fit.classnames[(values > 0).astype(np.int64)]
-    return dropped(values)
-
-
-def dropped(values: np.ndarray) -> np.ndarray:
-    """Without the axis of lambdas, if there is only one."""
-    return values[..., 0] if values.shape[-1] == 1 else values
+    return on_scale(solutions.linear_predictor(rows, offset), kind, fit.family, fit.classnames)
 
 
 def describe(fit: "GrpregFit", solutions: Coefficients, kind: str) -> Any:
@@ -151,13 +141,8 @@ def as_columns(fit: "GrpregFit", x: Any) -> Source:
 def _new_rows(fit: "GrpregFit", x: Any, newoffset: Any) -> tuple[Source, Floats | None]:
     require_same_index(x=x, newoffset=newoffset)
     rows = as_columns(fit, x)
-    if fit.rows.offset is None:
-        if newoffset is not None:
-            warn("newoffset is ignored, because the model was fitted without an offset.")
-        return rows, None
-    if newoffset is None:
-        raise ValueError("The model has an offset, so predictions need newoffset.")
-    return rows, as_offset(newoffset, "newoffset", rows.shape[0], fit.settings.responses)
+    names, labels = ("newoffset", "x"), fit.settings.responses
+    return rows, read_new_offset(fit.rows.offset, newoffset, names, rows.shape[0], labels)
 
 
 def _survival(fit: "GrpregFit", kind: str, blend: Blend, new_eta: Floats) -> Any:

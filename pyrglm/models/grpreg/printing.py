@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from pyrglm.models.grpreg.prediction import describe
-from pyrglm.results.tables import Summary, format_column
+from pyrglm.results.tables import NOT_CONVERGED_NOTE, Summary, format_column
 
 if TYPE_CHECKING:
     from pyrglm.models.grpreg.cv_result import CvGrpregFit
@@ -14,7 +14,7 @@ _UNUSUAL_ENDS = {
     "saturated": "The path ends before a fit with under 1% of the null deviance.",
     "dfmax": "The path ends at the first model with more than dfmax penalised variables.",
     "gmax": "The path ends at the first model with more than gmax penalised groups.",
-    "not converged": "The path ends before a lambda that did not converge.",
+    "not converged": NOT_CONVERGED_NOTE,
 }
 
 

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pyrglm.arrays import Bools, Floats
-from pyrglm.inputs.frames import column_names, is_pandas, require_same_index
-from pyrglm.inputs.groups import Grouping, read_groups
-from pyrglm.inputs.options import choice, did_you_mean, flag, number, reject_unknown, whole_number
+from pyrglm.inputs.frames import column_names, require_same_index
+from pyrglm.inputs.groups import Grouping, per_group, read_groups
+from pyrglm.inputs.options import choice, flag, number, whole_number
 from pyrglm.inputs.responses import has_several
 from pyrglm.inputs.vectors import as_penalties
 from pyrglm.memory import require_memory
@@ -36,7 +36,6 @@ class Request(NamedTuple):
 
 def read_request(function: str, given: Mapping[str, Any]) -> Request:
     """`given` holds every parameter of the function by name."""
-    reject_unknown(given["unknown"], given, function)
     if given.get("family") == "cox":
         raise ValueError("For family='cox', call pyrglm.grpsurv or pyrglm.cv_grpsurv.")
     family = "cox" if function == "grpsurv" else choice(given["family"], "family", _FAMILIES)
@@ -65,14 +64,7 @@ def read_request(function: str, given: Mapping[str, Any]) -> Request:
     length = grid.nlambda if grid.lambda_ is None else len(grid.lambda_)
     require_memory(16.0 * len(data.y) * length, "The linear predictors", "Ask for fewer lambdas.")
     whole_number(given["max_iter"], "max_iter", 1)
-    run = read_run(
-        function,
-        length,
-        given["kkt_tol"],
-        ("eps", given["eps"]),
-        given["progress"],
-        given["n_jobs"],
-    )
+    run = read_run(function, length, given, "eps")
     return Request(
         data,
         Settings(groups, columns, labels, splines, penalty, grid),
@@ -141,28 +133,8 @@ def _read_grid(function: str, given: Mapping[str, Any], is_tall: bool, is_raised
 
 
 def _read_multipliers(value: Any, groups: Grouping, is_zero: Bools) -> Floats:
-    """A dict, or a Series with labels of its own, may leave groups at their default."""
-    multipliers = np.where(is_zero, 0.0, np.nan)
-    if value is not None:
-        penalised = np.flatnonzero(~is_zero)
-        if is_pandas(value) and value.index.tolist() != list(range(len(value))):
-            value = value.to_dict()
-        if isinstance(value, Mapping):
-            place = dict(zip(groups.levels[penalised].tolist(), penalised, strict=True))
-            for label in value:
-                if label not in place:
-                    raise ValueError(
-                        f"group_multiplier has {label!r}, which is not a penalised group."
-                        f"{did_you_mean(label, place)}"
-                    )
-            penalised, value = np.array([place[k] for k in value], int), list(value.values())
-        values = as_penalties(value, "group_multiplier")
-        if len(values) != len(penalised):
-            raise ValueError(
-                f"group_multiplier has {len(values)} values, but there are {len(penalised)} "
-                "groups other than 0."
-            )
-        multipliers[penalised] = values
+    multipliers, labels = np.zeros(len(is_zero)), groups.levels[~is_zero]
+    multipliers[~is_zero] = per_group(value, "group_multiplier", labels, np.nan, "penalised group")
     if not np.count_nonzero(multipliers):
         raise ValueError("No group is penalised: each has the label 0 or a multiplier of 0.")
     return multipliers

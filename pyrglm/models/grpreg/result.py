@@ -15,6 +15,7 @@ from pyrglm.models.grpreg import criteria, prediction, printing
 from pyrglm.models.grpreg.cox import relative_risk
 from pyrglm.models.grpreg.settings import Rows, Settings, StopReason, is_group_zero
 from pyrglm.models.grpreg.standardized import StandardizedX
+from pyrglm.models.predictions import dropped
 from pyrglm.results.tables import Printed, Summary
 
 if TYPE_CHECKING:
@@ -182,7 +183,7 @@ class GrpregFit(Printed, FormulaResult):
         """Deviance residuals, of shape (n, k) for k lambdas. The arguments are as in `coef`."""
         eta = prediction.choose(self, lambda_, which).apply(self.fitted_link)
         found = criteria.residuals(self, eta)
-        return prediction.dropped(found) if flag(drop, "drop") else found
+        return dropped(found) if flag(drop, "drop") else found
 
     @suggests_arguments
     def select(

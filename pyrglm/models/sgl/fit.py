@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from pyrglm.arrays import Ints
 from pyrglm.formulas.conventions import fixed_intercept, successes_first, terms_as
 from pyrglm.formulas.fitting import takes_formula
+from pyrglm.inputs.options import suggests_arguments
 from pyrglm.models.family_rules import NAMED
 from pyrglm.models.groups.held_out import held_out_loss, read_folds, shared_cv_fields
 from pyrglm.models.groups.run import cross_validate_path, fit_path
@@ -18,6 +19,7 @@ from pyrglm.selection.r_random import RRandom
 
 
 @takes_formula(fixed_intercept, successes_first, terms_as("index"))
+@suggests_arguments
 def sgl(
     x: Any,
     y: Any = None,
@@ -41,7 +43,6 @@ def sgl(
     kkt_tol: float = 1e-6,
     progress: bool | None = None,
     n_jobs: int | None = None,
-    **unknown: Any,
 ) -> SglFit:
     """Fit the sparse-group lasso along a path of lambdas, as R's `SGL` does.
 
@@ -87,8 +88,6 @@ def sgl(
         The accuracy of each solution, as `verify` measures it.
     n_jobs : int, optional
         The most threads to use. By default, the process's cores.
-    **unknown
-        Any other argument is an error, which suggests the nearest name.
 
     Returns
     -------
@@ -102,7 +101,7 @@ def sgl(
     >>> fit.coef(lam=19).round(1).tolist()
     [-0.2, 2.7, -1.7, 0.0, 0.0, 0.0, 0.0]
     """
-    model = SglModel("sgl", dict(locals()))
+    model = SglModel("sgl", locals())
     return make_fit(model, fit_path(model, model.run))
 
 
@@ -114,6 +113,7 @@ _FOLDS = FoldRule("nfold", 2, _deal)
 
 
 @takes_formula(fixed_intercept, successes_first, terms_as("index"))
+@suggests_arguments
 def cv_sgl(
     x: Any,
     y: Any = None,
@@ -141,7 +141,6 @@ def cv_sgl(
     kkt_tol: float = 1e-6,
     progress: bool | None = None,
     n_jobs: int | None = None,
-    **unknown: Any,
 ) -> CvSglFit:
     """Choose the sparse-group lasso's lambda by cross-validation, as R's `cvSGL` does.
 
@@ -154,7 +153,7 @@ def cv_sgl(
     ----------
     x, y, index, type, maxit, thresh, min_frac, nlam, gamma, standardize, verbose, step, reset
         As in `sgl`: x has shape (n, p), y has n rows, and `index` has p labels.
-    alpha, lambdas, weights, offset, cox_ties, kkt_tol, progress, **unknown
+    alpha, lambdas, weights, offset, cox_ties, kkt_tol, progress
         As in `sgl`.
     nfold : int
         From 2 to n.

@@ -8,7 +8,7 @@ import numpy as np
 
 from pyrglm.arrays import Floats
 from pyrglm.inputs.groups import read_groups
-from pyrglm.inputs.options import choice, flag, number, reject_unknown
+from pyrglm.inputs.options import choice, flag, number
 from pyrglm.models.groups.basis import Basis, centred_design, column_basis
 from pyrglm.models.groups.data import GroupData, read_data
 from pyrglm.models.groups.grid import read_grid
@@ -32,24 +32,13 @@ class SglModel:
     transform: XTransform
 
     def __init__(self, name: str, arguments: Mapping[str, Any]) -> None:
-        reject_unknown(arguments["unknown"], [key for key in arguments if key != "unknown"], name)
         self.type = choice(arguments["type"], "type", _FAMILIES)
         self.alpha = number(arguments["alpha"], "alpha", 0, 1)
         self.standardize = flag(arguments["standardize"], "standardize")
         for inert in _INERT:
             number(arguments[inert], inert, 0)
-        self.grid = read_grid(
-            arguments["nlam"],
-            ("min_frac", arguments["min_frac"]),
-            ("lambdas", arguments["lambdas"]),
-        )
-        progress = arguments["progress"]
-        if flag(arguments["verbose"], "verbose") and progress is None:
-            progress = True
-        threshold = "thresh", arguments["thresh"]
-        self.run = read_run(
-            name, self.grid.length, arguments["kkt_tol"], threshold, progress, arguments["n_jobs"]
-        )
+        self.grid = read_grid(arguments, "nlam", "min_frac", "lambdas")
+        self.run = read_run(name, self.grid.length, arguments, "thresh")
         rows = arguments["x"], arguments["y"], _FAMILIES[self.type], arguments["weights"]
         self.data = data = read_data(*rows, arguments["offset"], True, arguments["cox_ties"])
         self.grouping = read_groups(arguments["index"], "index", data.columns, data.x.shape[1])

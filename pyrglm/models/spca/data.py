@@ -11,6 +11,7 @@ from pyrglm.inputs.matrices import as_matrix, as_new_matrix
 from pyrglm.inputs.squares import ASYMMETRY, as_square, require_symmetric
 from pyrglm.inputs.values import require_finite_matrix
 from pyrglm.models.centred import CentredColumns
+from pyrglm.models.running import refuse_values
 from pyrglm.pca import spectrum
 from pyrglm.pca.spectrum import Spectrum
 from pyrglm.warn import warn
@@ -144,8 +145,7 @@ def _checked_rows(
             f"first is row {missing.argmax()}."
         )
         return _checked_rows(x[np.flatnonzero(~missing)], names, center, scale, False, None)
-    require_finite_matrix(x, "x", names)
-    raise ValueError("x has values so large that their squares overflow; rescale it.")
+    refuse_values(x, names)
 
 
 def _missing_rows(x: Matrix, names: Names | None) -> np.ndarray:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pyrglm.inputs.options import choice, number, whole_number
+from pyrglm.models.running import tightened
 from pyrglm.models.spca.verify import PENALTY_FLOOR
 from pyrglm.pca.pace import Goal
 from pyrglm.pca.spectrum import Spectrum
@@ -44,12 +45,9 @@ class Stopping(NamedTuple):
 
 
 def read_stopping(solver: Any, max_iter: Any, tol: Any, kkt_tol: Any, tol_name: str) -> Stopping:
-    """R's tolerance can tighten an exact fit, and never loosens it."""
     solver = choice(solver, "solver", ("exact", "r"))
     tol = -math.inf if isinstance(tol, float) and tol == -math.inf else number(tol, tol_name)
-    kkt_tol = number(kkt_tol, "kkt_tol", 0, 1)
-    if tol < 1e-6:
-        kkt_tol = min(kkt_tol, max(tol, 0.0))
+    kkt_tol = tightened(number(kkt_tol, "kkt_tol", 0, 1), tol)
     return Stopping(solver, whole_number(max_iter, "max_iter", 1), tol, kkt_tol)
 
 

@@ -10,7 +10,8 @@ import numpy as np
 from pyrglm.arrays import Floats, Matrix
 from pyrglm.crew import crew_of
 from pyrglm.models.centred import CentredColumns
-from pyrglm.models.spca.path import SpcaPath, spca_path
+from pyrglm.models.spca.path import spca_path
+from pyrglm.models.spca.path_result import SpcaPath
 from pyrglm.models.spca.result import SpcaFit
 from pyrglm.progress import Progress
 from pyrglm.selection.cross_validation import Advance, Workers, run_folds

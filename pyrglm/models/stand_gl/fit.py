@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from pyrglm.arrays import Ints
 from pyrglm.formulas.conventions import intercept_column, successes_first, terms_as
 from pyrglm.formulas.fitting import takes_formula
+from pyrglm.inputs.options import suggests_arguments
 from pyrglm.models.groups.held_out import held_out_loss, read_folds, shared_cv_fields
 from pyrglm.models.groups.run import cross_validate_path, fit_path
 from pyrglm.models.stand_gl.model import StandGlModel
@@ -17,6 +18,7 @@ from pyrglm.selection.r_random import RRandom
 
 
 @takes_formula(intercept_column, successes_first, terms_as("index"))
+@suggests_arguments
 def stand_gl(
     y: Any,
     x: Any = None,
@@ -35,7 +37,6 @@ def stand_gl(
     kkt_tol: float = 1e-6,
     progress: bool | None = None,
     n_jobs: int | None = None,
-    **unknown: Any,
 ) -> StandGlFit:
     """Fit the standardised group lasso along a path of lambdas, as R's `standGL` does.
 
@@ -83,8 +84,6 @@ def stand_gl(
         Show a progress bar. By default it appears once interactive work has run for two seconds.
     n_jobs : int, optional
         The most threads to use. By default, the process's cores.
-    **unknown
-        Any other argument is an error, which suggests the nearest name.
 
     Returns
     -------
@@ -98,7 +97,7 @@ def stand_gl(
     >>> fit.coef(lam=50).round(1).tolist()
     [2.3, -1.6, 0.0, 0.0, 0.0, 0.0]
     """
-    model = StandGlModel("stand_gl", dict(locals()))
+    model = StandGlModel("stand_gl", locals())
     return make_fit(model, fit_path(model, model.run))
 
 
@@ -114,6 +113,7 @@ _FOLDS = FoldRule("nfold", 2, _deal)
 
 
 @takes_formula(intercept_column, successes_first, terms_as("index"))
+@suggests_arguments
 def cv_stand_gl(
     y: Any,
     x: Any = None,
@@ -136,7 +136,6 @@ def cv_stand_gl(
     kkt_tol: float = 1e-6,
     progress: bool | None = None,
     n_jobs: int | None = None,
-    **unknown: Any,
 ) -> CvStandGlFit:
     """Choose the standardised group lasso's lambda by cross-validation, as R's `cv.standGL` does.
 
@@ -148,7 +147,7 @@ def cv_stand_gl(
     ----------
     y, x, index, family, alpha, maxit, thresh, nlam, min_lam_frac, is_pen, lam_path
         As in `stand_gl`: y has n rows, x has shape (n, p), and `index` has p labels.
-    weights, offset, kkt_tol, progress, **unknown
+    weights, offset, kkt_tol, progress
         As in `stand_gl`.
     nfold : int
         From 2 to n.

@@ -7,10 +7,8 @@ from typing import Any
 import numpy as np
 
 from pyrglm.arrays import Floats
-from pyrglm.inputs.frames import is_pandas
-from pyrglm.inputs.groups import Grouping, read_groups
-from pyrglm.inputs.options import choice, did_you_mean, number, reject_unknown
-from pyrglm.inputs.vectors import as_penalties
+from pyrglm.inputs.groups import Grouping, per_group, read_groups
+from pyrglm.inputs.options import choice, number
 from pyrglm.models.groups.basis import orthonormal_basis
 from pyrglm.models.groups.data import GroupData, read_data
 from pyrglm.models.groups.grid import read_grid
@@ -26,16 +24,11 @@ class StandGlModel:
     """A call of `stand_gl` or `cv_stand_gl`, read and checked."""
 
     def __init__(self, name: str, arguments: Mapping[str, Any]) -> None:
-        reject_unknown(arguments["unknown"], [key for key in arguments if key != "unknown"], name)
         self.family = choice(arguments["family"], "family", _FAMILIES)
         self.alpha = number(arguments["alpha"], "alpha", 0, 1)
         number(arguments["maxit"], "maxit", 0)
-        ratio, given = ((key, arguments[key]) for key in ("min_lam_frac", "lam_path"))
-        self.grid = read_grid(arguments["nlam"], ratio, given)
-        accuracy = arguments["kkt_tol"], ("thresh", arguments["thresh"])
-        self.run = read_run(
-            name, self.grid.length, *accuracy, arguments["progress"], arguments["n_jobs"]
-        )
+        self.grid = read_grid(arguments, "nlam", "min_lam_frac", "lam_path")
+        self.run = read_run(name, self.grid.length, arguments, "thresh")
         rows = arguments["x"], arguments["y"], _FAMILIES[self.family], arguments["weights"]
         self.data = data = read_data(*rows, arguments["offset"], False)
         if self.family == "ridge":
@@ -65,20 +58,5 @@ class StandGlModel:
 
 def _read_is_pen(value: Any, grouping: Grouping) -> Floats:
     """By sorted label, from a vector in the order of first appearance, or a dict by label."""
-    is_pen, at = np.ones(len(grouping.levels)), grouping.by_appearance()
-    if value is None:
-        return is_pen
-    if is_pandas(value) and value.index.tolist() != list(range(len(value))):
-        value = value.to_dict()
-    if isinstance(value, Mapping):
-        position = {label: g for g, label in enumerate(grouping.levels.tolist())}
-        for label in value:
-            if label not in position:
-                hint = did_you_mean(label, position)
-                raise ValueError(f"is_pen has {label!r}, which is not a group of index.{hint}")
-        at, value = np.array([position[label] for label in value]), list(value.values())
-    given = as_penalties(value, "is_pen")
-    if len(given) != len(at):
-        raise ValueError(f"is_pen has {len(given)} values, but index has {len(at)} groups.")
-    is_pen[at] = given
-    return is_pen
+    at = grouping.by_appearance()
+    return per_group(value, "is_pen", grouping.levels[at], 1.0, "group")[at.argsort()]

@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -49,12 +48,6 @@ class StandGlFit(PathFit):
     @property
     def lam_path(self) -> Floats:
         return self.lambdas
-
-    @cached_property
-    def beta(self) -> Floats:
-        beta = self._dense()
-        beta.setflags(write=False)
-        return beta
 
     def _check(self, data: GroupData) -> tuple[Floats, Floats]:
         grouping, total = self._grouping, data.weights.sum()
