@@ -25,6 +25,7 @@ from pyrglm.models.glmnet.solutions import (
 )
 from pyrglm.models.predictions import on_scale, read_new_offset
 from pyrglm.survival.curves import survival_curves
+from pyrglm.survival.likelihood import RiskSets
 
 if TYPE_CHECKING:
     from pyrglm.models.glmnet.result import GlmnetFit
@@ -103,13 +104,14 @@ def predict_survival(
     y, weights = as_survival(query.data["y"], x.shape[0]), response.weighted(settings.weights)
     require_same_index(newx=newx, newstrata=newstrata)
     new_rows = None if newx is None else _new_rows(fit, newx, newoffset)
+    sets = RiskSets(y.table, weights, efron=True)
 
     def curves(solutions: Coefficients) -> Any:
         eta = solutions.linear_predictor(x, settings.offset).T
         new = [None] * len(eta) if new_rows is None else solutions.linear_predictor(*new_rows).T
         pairs = zip(eta, new, strict=True)
         return _one_or_list(
-            [survival_curves(y, weights, *pair, newstrata, settings.offset) for pair in pairs]
+            [survival_curves(y, weights, *pair, newstrata, settings.offset, sets) for pair in pairs]
         )
 
     return _one_or_list([curves(solutions) for solutions in solve(fit, query)])
