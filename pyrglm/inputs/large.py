@@ -7,8 +7,10 @@ import numpy as np
 from pyrglm.blocks import Blocks
 from pyrglm.blocks.mapped import MappedBlocks
 from pyrglm.inputs.frames import frame_numbers, is_dask
+from pyrglm.memory import fits_in_memory
 
 _SMALL_ENTRIES = 1 << 20  # a map of no more is read as one block
+_ROOM = 4.0  # the free memory, in sizes of a map, from which it is read as an array
 
 
 def as_blocks(x: Any, name: str) -> Blocks | None:
@@ -17,12 +19,19 @@ def as_blocks(x: Any, name: str) -> Blocks | None:
         return x
     if isinstance(x, np.memmap):
         is_large = x.filename is not None and x.ndim == 2 and x.size > _SMALL_ENTRIES
-        return MappedBlocks(np.asarray(x)) if is_large and x.dtype.kind in "biuf" else None
+        needs_blocks = is_large and x.dtype.kind in "biuf" and not _serves_as_array(x)
+        return MappedBlocks(np.asarray(x)) if needs_blocks else None
     if not is_dask(x):
         return None
     from pyrglm.blocks.dask_blocks import DaskBlocks
 
     return DaskBlocks(_dask_matrix(x, name))
+
+
+def _serves_as_array(x: np.ndarray) -> bool:
+    """Whether the solver can read it in place, with ample room for its working copies."""
+    is_ready = x.dtype == np.float64 and x.flags.forc and x.flags.aligned
+    return bool(is_ready) and fits_in_memory(_ROOM * x.nbytes)
 
 
 def _dask_matrix(x: Any, name: str) -> Any:

@@ -32,6 +32,7 @@ class Reads:
 def reads(monkeypatch):
     """Counts passes and gathered columns. Even a small map is read in blocks, of several tiles."""
     monkeypatch.setattr("pyrglm.inputs.large._SMALL_ENTRIES", 0)
+    monkeypatch.setattr("pyrglm.inputs.large._ROOM", np.inf)
     monkeypatch.setattr("pyrglm.blocks.matrix.TILE", 4000)
     counts, gather = Reads(), Blocks.gather
 

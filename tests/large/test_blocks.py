@@ -140,6 +140,15 @@ def test_a_map_is_not_converted(dtype, shape, order, tmp_path):
     assert fit.df[-1] >= 3
 
 
+@pytest.mark.parametrize(("free", "passes"), [(1e9, 0), (2e8, 1)])
+def test_a_float64_map_is_an_array_if_there_is_room(free, passes, reads, tmp_path, monkeypatch):
+    x, y, _ = posed("gaussian", TALL)
+    monkeypatch.setattr("pyrglm.inputs.large._ROOM", 4e8 / x.nbytes)
+    monkeypatch.setattr("pyrglm.memory.available_memory", lambda: free)
+    assert_same(pyrglm.glmnet(mapped(x, tmp_path), y).coef(), pyrglm.glmnet(x, y).coef())
+    assert reads.passes == passes
+
+
 @pytest.mark.parametrize("family", ["gaussian", "binomial"])
 def test_memory_does_not_grow_with_the_folds(family, reads, tmp_path, monkeypatch):
     monkeypatch.setattr("pyrglm.blocks.matrix.TILE", 20_000)
