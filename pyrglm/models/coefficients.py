@@ -27,7 +27,10 @@ class Blend(NamedTuple):
 
     def apply(self, by_solution: Floats) -> Floats:
         """Blend anything that is linear in the solutions, which run along its last axis."""
-        start, blended = by_solution[..., self.left], by_solution[..., self.right]
+        start = by_solution[..., self.left]
+        if not np.count_nonzero(self.share):
+            return np.add(start, 0.0, out=start)  # no negative zeros, as below
+        blended = by_solution[..., self.right]
         blended -= start
         blended *= self.share
         blended += start
