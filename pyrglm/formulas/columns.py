@@ -94,7 +94,8 @@ def _sparse(blocks: Iterable[_Block], shape: tuple[int, int]) -> csc_array:
         counts = np.bincount(columns, minlength=block.width)
         entries.append((block.values[rows, at][order], rows[order].astype(index), counts))
     values, rows, counts = map(np.concatenate, zip(*entries, strict=True))
-    return csc_array((values, rows, counts.cumsum().astype(index)), shape=shape)
+    bounds: Any = counts.cumsum(dtype=index)
+    return csc_array((values, rows, bounds), shape=shape)
 
 
 def labelled(terms: Terms, matrix: Floats | csc_array, index: Any) -> Any:
