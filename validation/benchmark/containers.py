@@ -13,7 +13,7 @@ from scipy import sparse
 import pyrglm
 from validation import simulation
 from validation.benchmark.tables import markdown_line, markdown_table, milliseconds
-from validation.benchmark.timing import SHORT_BUDGET_SECONDS, fastest
+from validation.benchmark.timing import SHORT, fastest
 
 _SIZES = ((150, 12), (20_000, 60), (200, 3000))
 _DENSITY = 0.1
@@ -59,5 +59,5 @@ def _lines(n: int, p: int, file: Path) -> list[str]:
 def _cells(calls: list[Callable[[], Any]]) -> list[str]:
     for call in calls:
         call()  # loads the compiled code
-    on_array, *others = (fastest(call, SHORT_BUDGET_SECONDS)[0] for call in calls)
+    on_array, *others = (fastest(call, SHORT)[0] for call in calls)
     return [milliseconds(on_array), *(f"{seconds / on_array:.2f}" for seconds in others)]

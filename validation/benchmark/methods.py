@@ -16,7 +16,7 @@ from reference_r.conversion import frame_to_r, to_r
 from reference_r.session import Outcome, run
 from validation import simulation
 from validation.benchmark.tables import markdown_line, markdown_table, milliseconds, summary
-from validation.benchmark.timing import SHORT_BUDGET_SECONDS, fastest, fastest_in_r
+from validation.benchmark.timing import SHORT, fastest, fastest_in_r
 
 SIZES = ((150, 12), (5000, 120))
 _NEW_ROWS = 50  # that get a survival curve
@@ -165,8 +165,8 @@ def method_tables(pairs: Pairs) -> str:
         for n, p in SIZES:
             for pair in pairs(n, p, Path(folder)):
                 pair.ours()  # loads the compiled code
-                ours = fastest(pair.ours, SHORT_BUDGET_SECONDS)[0]
-                theirs = fastest_in_r(pair.theirs, SHORT_BUDGET_SECONDS)[0]
+                ours = fastest(pair.ours, SHORT)[0]
+                theirs = fastest_in_r(pair.theirs, SHORT)[0]
                 figures = milliseconds(ours), milliseconds(theirs), f"{theirs / ours:.1f}x"
                 cells.setdefault(pair.name, []).extend(figures)
                 ratios.setdefault(f"R, {n} x {p}", []).append(theirs / ours)

@@ -7,7 +7,7 @@ from typing import Any
 
 from validation.benchmark.calls import CALLS, Call
 from validation.benchmark.tables import markdown_line, markdown_table, milliseconds
-from validation.benchmark.timing import SHORT_BUDGET_SECONDS, fastest
+from validation.benchmark.timing import SHORT, fastest
 
 Shape = tuple[int, int]
 
@@ -34,7 +34,7 @@ def _growth(call: Call, usual: Shape, large: Shape) -> tuple[str, str, str]:
     first, second = partial(call.fit, *call.data(*usual)), partial(call.fit, x, y)
     first()  # loads the compiled code
     second()
-    before, after = (fastest(fit, SHORT_BUDGET_SECONDS)[0] for fit in (first, second))
+    before, after = (fastest(fit, SHORT)[0] for fit in (first, second))
     return milliseconds(before), f"{after / before:.1f}", f"{_peak_bytes(second) / x.nbytes:.1f}"
 
 

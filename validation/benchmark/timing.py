@@ -2,11 +2,23 @@
 
 import time
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 BUDGET_SECONDS = 0.7
-SHORT_BUDGET_SECONDS = 0.15  # for the tables of many small calls
 MOST_CALLS = 100
+
+
+class Budget(NamedTuple):
+    seconds: float
+    fewest_calls: int
+
+    def allows_more(self, times: list[float]) -> bool:
+        has_time = sum(times) < self.seconds and len(times) < MOST_CALLS
+        return has_time or len(times) < self.fewest_calls
+
+
+USUAL = Budget(BUDGET_SECONDS, 1)
+SHORT = Budget(0.15, 3)  # one collection of garbage can use up so short a time
 
 
 def timed(function: Callable[[], Any]) -> tuple[float, Any]:
@@ -15,18 +27,18 @@ def timed(function: Callable[[], Any]) -> tuple[float, Any]:
     return time.perf_counter() - start, result
 
 
-def fastest(function: Callable[[], Any], budget: float = BUDGET_SECONDS) -> tuple[float, Any]:
+def fastest(function: Callable[[], Any], budget: Budget = USUAL) -> tuple[float, Any]:
     """The least time over repeated calls of `function`, and its last result."""
     times: list[float] = []
-    while sum(times) < budget and len(times) < MOST_CALLS:
+    while budget.allows_more(times):
         seconds, result = timed(function)
         times.append(seconds)
     return min(times), result
 
 
-def fastest_in_r(call: Callable[[], Any], budget: float = BUDGET_SECONDS) -> tuple[float, Any]:
+def fastest_in_r(call: Callable[[], Any], budget: Budget = USUAL) -> tuple[float, Any]:
     """As `fastest`, but of the time that a call of `reference_r` spends inside R."""
     times: list[float] = []
-    while sum(times) < budget and len(times) < MOST_CALLS:
+    while budget.allows_more(times):
         times.append((fit := call()).seconds)
     return min(times), fit
