@@ -40,9 +40,9 @@ def solve_path(
     count = problem.path_length
     solver = PathSolver(design, response, penalty, groups, count)
 
-    lambda_max = _lambda_max(solver, strength) / max(problem.alpha, SMALLEST_ALPHA)
+    lambda_max = lasso_lambda_max(solver, strength) / max(problem.alpha, SMALLEST_ALPHA)
     lambdas = _lambdas(problem, lambda_max)
-    yardsticks = _yardsticks(lambdas, lambda_max, problem, solver)
+    yardsticks = solver_yardsticks(lambdas, lambda_max, problem, solver)
     rule = stop_rule(problem, solver.null.bare_value, _null_excess(solver))
     course = Course(
         lambdas, yardsticks, problem.kkt_tol, rule, size_censor(problem), advance, problem.pmax
@@ -54,7 +54,7 @@ def solve_path(
     return as_path(solved, lambdas, yardsticks, problem, solver)
 
 
-def _yardsticks(
+def solver_yardsticks(
     lambdas: Floats, lambda_max: float, problem: GlmnetProblem, solver: PathSolver
 ) -> Floats:
     """What the solver's violations are measured against."""
@@ -115,7 +115,7 @@ def _share_cross_products(problem: GlmnetProblem, parts: list[Ints] | None) -> N
         share_cross_products(problem.x, problem.weights, y, problem.offset, parts)
 
 
-def _lambda_max(solver: PathSolver, strength: Floats) -> float:
+def lasso_lambda_max(solver: PathSolver, strength: Floats) -> float:
     """Where the first column would enter at alpha = 1, limits aside; 0 if none ever would."""
     pulls, count = solver.null.scores, solver.design.responses
     if count > 1:

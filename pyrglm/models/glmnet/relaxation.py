@@ -8,7 +8,13 @@ from scipy.sparse import csc_array, hstack
 from pyrglm.arrays import Bools, Floats, Ints, peak
 from pyrglm.blocks import Blocks
 from pyrglm.designs.blocked import is_tall
-from pyrglm.models.glmnet.path import Advance, as_path, solve_path
+from pyrglm.models.glmnet.path import (
+    Advance,
+    as_path,
+    lasso_lambda_max,
+    solve_path,
+    solver_yardsticks,
+)
 from pyrglm.models.glmnet.problem import GlmnetPath, GlmnetProblem
 from pyrglm.models.glmnet.scaling import response_units
 from pyrglm.models.glmnet.standardized import standardize
@@ -84,10 +90,20 @@ def _refit_all(
     columns = solver.held.candidates
     starts = np.hstack((intercepts, standardized.clip(penalty.lower, penalty.upper)[:, columns]))
     lambdas, allowed = np.zeros(len(starts)), supports.repeat(count, axis=1)[:, columns]
-    yardsticks = np.full(len(starts), 1e-4 * peak(solver.null.scores) + 1e-300)
+    yardsticks = _yardsticks(lambdas, problem, solver)
     values = solver.null.bare_value - dev_ratio * (solver.null.bare_value - response.saturated)
     solved = refit(solver, allowed, starts, values, yardsticks[0], problem.kkt_tol, advance)
     return as_path(solved, lambdas, yardsticks, problem, solver)
+
+
+def _yardsticks(lambdas: Floats, problem: GlmnetProblem, solver: PathSolver) -> Floats:
+    """At most those of `verify`, which has the penalised path's largest lambda."""
+    design, response, penalty, groups, strength = standardize(problem)
+    penalised = PathSolver(design, response, penalty, groups, 1)
+    lambda_max = lasso_lambda_max(penalised, strength) or peak(solver.null.scores)
+    yardsticks = solver_yardsticks(lambdas, lambda_max, problem, solver)
+    # `verify` takes the norm of a variable's violations, and the refits take the largest.
+    return yardsticks if groups is None else yardsticks / np.sqrt(design.responses)
 
 
 def _refit_as_r(problem: GlmnetProblem, advance: Advance) -> GlmnetPath:

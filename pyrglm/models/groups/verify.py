@@ -105,7 +105,8 @@ class GroupCheck:
         """max(lambda, 1e-4 lambda_max), given each group's slopes at 0 when lambda is 1."""
         is_free = weights + l1 == 0
         pulls = np.abs(self._null_gradient(is_free)) * ~is_free[self.members]
-        spread = np.abs(self._null_gradient(is_free & False)).max(initial=0.0) or 1.0
+        bare = null_slopes(self._loss, self._design, self._data.x, self._design.varies & False)
+        spread = np.abs(bare).sum() * self._intercept_scale or 1.0  # no gradient is much larger
         if pulls.max(initial=0.0) <= _NOTHING_LEFT * spread:  # only rounding is left to explain
             return np.where(lambdas > 0, lambdas, spread)
         low, high = 0.0, (np.sqrt(self.group_sums(pulls**2)) / (weights + l1 + is_free)).max()

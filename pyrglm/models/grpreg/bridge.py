@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pyrglm.arrays import Floats
+from pyrglm.arrays import Floats, peak
 from pyrglm.designs import design_for
 from pyrglm.designs.rescaled import RescaledDesign
 from pyrglm.inputs.matrices import as_matrix
@@ -10,12 +10,14 @@ from pyrglm.models.groups.data import GroupData
 from pyrglm.models.groups.path import GroupSolver
 
 _BLOCK = 128  # columns
+_FARTHEST = 10.0  # that a GLM's start moves the linear predictor, which large counts would overflow
 
 
 def dense_start(data: GroupData, solver: GroupSolver) -> Floats:
     """As in R: one unpenalised sweep of coordinate descent, or for a GLM, a step down the slope."""
     if data.family != "gaussian":
-        return -solver.engine.start_scores / 4
+        start = -solver.engine.start_scores / 4
+        return start / max(1.0, peak(solver.basis.design.predict(start)) / _FARTHEST)
     from scipy.linalg import solve_triangular
 
     design, shares = solver.basis.design, solver.basis.design.weights
