@@ -18,7 +18,7 @@ def glasso_call(seed: int) -> Call:
     rng, n, p = draws.start("glasso", seed)
     p = min(p, 10 if is_compared(seed) else 70)
     x = draws.dense(draws.roughened(rng, draws.any_columns(rng, n, p), rescale=False))
-    x = x[:, np.ptp(x, axis=0) > 0] if np.ptp(x) else x
+    x[0, np.ptp(x, axis=0) == 0] += 1
     p, spread = x.shape[1], rng.uniform(0.3, 1, (x.shape[1], x.shape[1]))
     scales = 10 ** rng.uniform(-6, 6, pick(rng, [1, p])) if sometimes(rng, 0.3) else np.ones(1)
     s = np.atleast_2d(np.corrcoef(x, rowvar=False)) * np.outer(scales, scales)

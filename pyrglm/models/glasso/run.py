@@ -16,9 +16,14 @@ from pyrglm.graph.starts import Matrices
 from pyrglm.inputs.frames import Names, list_some
 from pyrglm.models.glasso.request import Penalty, make_problem
 from pyrglm.models.glasso.result import GlassoFit
+from pyrglm.models.glasso.verify import check
 from pyrglm.models.running import thread_count
 from pyrglm.threads import blas_threads
 from pyrglm.warn import ConvergenceWarning, warn
+
+# From this variance inflation, two inverses of wi differ by a part of the tolerance. So the
+# accuracy that a fit reports is then that of `verify` itself.
+_INVERSES_DIFFER_FROM = 1e4
 
 
 def read_crew(n_jobs: Any, s: Floats, threaded_from: int = 128) -> Crew:
@@ -52,9 +57,13 @@ class Model(NamedTuple):
         try:
             if self.approx:
                 return select_neighbourhoods(problem, self.tolerance, crew, out)
-            return solve(problem, self.tolerance, start, crew, out)
+            solution = solve(problem, self.tolerance, start, crew, out)
         except NoSolutionError as error:
             raise ValueError(self._no_solution(penalty, error)) from None
+        if (solution.w.diagonal() * solution.wi.diagonal()).max() < _INVERSES_DIFFER_FROM:
+            return solution
+        with blas_threads(crew.threads):
+            return solution._replace(kkt=check(s, penalty.matrix(len(s)), solution.wi, False)[1])
 
     def fit(
         self, s: Floats, penalty: Penalty, solution: Solution, nobs: float, crew: Crew
