@@ -1,8 +1,6 @@
 """Memory, threads, processes and interruption."""
 
-import multiprocessing
 import signal
-import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -49,18 +47,6 @@ def test_concurrent_callers_agree_and_leave_blas_as_it_was():
     for fit in fits:
         np.testing.assert_allclose(fit.beta.toarray(), expected, atol=1e-6)
     assert threadpool_info() == before
-
-
-def cross_validate():
-    return pyrglm.cv_glmnet(*problem("gaussian", 400, 100), seed=1, n_jobs=2).cvm
-
-
-@pytest.mark.skipif(sys.platform != "linux", reason="Windows has no fork; on macOS it is unsafe")
-@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
-def test_a_forked_worker_fits_after_its_parent_has():
-    expected = cross_validate()
-    with multiprocessing.get_context("fork").Pool(1) as pool:
-        np.testing.assert_allclose(pool.apply_async(cross_validate).get(120), expected)
 
 
 @pytest.fixture

@@ -22,7 +22,7 @@ from pyrglm.formulas.values import (
     read_column,
     text,
 )
-from pyrglm.inputs.frames import is_pandas
+from pyrglm.inputs.frames import is_dict, is_pandas
 from pyrglm.inputs.options import did_you_mean
 from pyrglm.inputs.tables import as_frame
 
@@ -45,7 +45,7 @@ class Scope:
     def __init__(self, data: Any, name: str, memory: Mapping[str, Any] | None = None) -> None:
         if is_pandas(data) and data.ndim == 1 and data.index.inferred_type == "string":
             data = data.to_dict()  # one row of a frame
-        if isinstance(data, Mapping) and all(map(_is_single, data.values())):
+        if is_dict(data) and all(map(_is_single, data.values())):
             data = {label: [value] for label, value in data.items()}
         self.frame, self.name = as_frame(data, name), name
         self.labels = {str(label): label for label in self.frame.columns.tolist()}

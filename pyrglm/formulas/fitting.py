@@ -14,7 +14,7 @@ from pyrglm.formulas import model_data
 from pyrglm.formulas.conventions import Convention
 from pyrglm.formulas.evaluation import Scope
 from pyrglm.formulas.terms import Formula, Terms
-from pyrglm.inputs.frames import is_labelled
+from pyrglm.inputs.frames import is_dict, is_labelled
 from pyrglm.inputs.options import reject_unknown
 from pyrglm.results.frozen import FittedModel, FrozenDict
 
@@ -96,7 +96,7 @@ def _read_formula(
 
 
 def _is_frame(value: Any) -> bool:
-    return is_labelled(value) or isinstance(value, Mapping)
+    return is_labelled(value) or is_dict(value)
 
 
 def _with_terms(result: Any, terms: Terms) -> Any:

@@ -10,3 +10,8 @@ class ModelMatrix(pd.DataFrame):
 
     _metadata = ["terms"]  # noqa: RUF012
     terms: Terms
+
+    def __deepcopy__(self, memo: object = None) -> "ModelMatrix":
+        twin = ModelMatrix(self.copy())
+        twin.terms, twin.attrs = self.terms, self.attrs.copy()
+        return twin

@@ -1,11 +1,11 @@
 """pandas and Polars objects, recognised without importing either library."""
 
 import sys
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
-from scipy.sparse import csc_array
+from scipy.sparse import csc_array, issparse
 
 Names = tuple[Hashable, ...]
 
@@ -34,6 +34,11 @@ def is_labelled(value: object) -> bool:
 
 def is_frame(value: Any) -> bool:
     return is_labelled(value) and len(value.shape) == 2
+
+
+def is_dict(value: object) -> bool:
+    """SciPy's dictionary of keys is a Mapping too, but not of columns."""
+    return isinstance(value, Mapping) and not issparse(value)
 
 
 def column_names(value: Any) -> Names | None:
@@ -85,7 +90,7 @@ def require_same_index(**arguments: Any) -> None:
 
 
 def frame_numbers(labelled: Any, name: str) -> Any:
-    """The numbers of a frame or series, with NaN for missing; sparse if all its columns are."""
+    """The numbers of a frame or series, with NaN for missing; sparse if most columns are."""
     frame = labelled if len(labelled.shape) == 2 else labelled.to_frame(name)
     numbers = _pandas_numbers(frame, name) if is_pandas(frame) else _polars_numbers(frame, name)
     if frame is labelled:
@@ -107,12 +112,30 @@ def _pandas_numbers(frame: Any, name: str) -> Any:
         and pd.api.types.infer_dtype(frame.iloc[:, j]) not in _NUMERIC_CONTENT
     ]
     _refuse_text(text, name, frame.shape[1])
-    if all(isinstance(dtype, pd.SparseDtype) and dtype.fill_value == 0 for dtype in distinct):
-        return frame.sparse.to_coo()
+    if 2 * sum(map(_leaves_out_zeros, dtypes)) > len(dtypes):
+        return _sparse_numbers(frame)
     numbers = np.empty(frame.shape, order="F")
     for j, (_, column) in enumerate(frame.items()):
         numbers[:, j] = column.to_numpy(dtype=np.float64, na_value=np.nan)
     return numbers
+
+
+def _leaves_out_zeros(dtype: Any) -> bool:
+    return isinstance(dtype, sys.modules["pandas"].SparseDtype) and dtype.fill_value == 0
+
+
+def _sparse_numbers(frame: Any) -> csc_array:
+    rows, values = [], []
+    for _, column in frame.items():
+        if _leaves_out_zeros(column.dtype):
+            rows.append(column.array.sp_index.indices)
+            values.append(column.array.sp_values.astype(np.float64))
+        else:
+            numbers = column.to_numpy(dtype=np.float64, na_value=np.nan)
+            rows.append(np.flatnonzero(numbers))
+            values.append(numbers[rows[-1]])
+    starts = np.cumsum([0, *map(len, rows)])
+    return csc_array((np.concatenate(values), np.concatenate(rows), starts), frame.shape)
 
 
 def _polars_numbers(frame: Any, name: str) -> Any:

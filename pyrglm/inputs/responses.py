@@ -97,6 +97,14 @@ def read_survival(y: Any, n: int, labels: np.ndarray | None = None) -> Response:
     return Response(as_survival(y, n).table.copy())
 
 
+def refuse_survival(y: Any) -> None:
+    """For any model but Cox's, which would take its columns for counts or for responses."""
+    if isinstance(y, Surv):
+        raise TypeError(
+            "y is a survival response, which needs a Cox model, such as glmnet's family='cox'."
+        )
+
+
 def has_several(y: Any) -> bool:
     """Whether y is a table of responses."""
     return not isinstance(y, Surv) and _width(y) > 1

@@ -1,12 +1,13 @@
 """Data frames whose columns may hold numbers or labels."""
 
 from collections import Counter
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable
 from typing import Any
 
 import numpy as np
 
-from pyrglm.inputs.frames import frame_numbers, is_dask, is_pandas, is_polars, list_some
+from pyrglm.inputs.frames import frame_numbers, is_dask, is_dict, is_pandas, is_polars, list_some
+from pyrglm.inputs.values import nested_array
 
 NUMBERS = {"decimal", "floating", "integer", "mixed-integer-float"}
 _LABELS = {"boolean", "categorical", "mixed", "mixed-integer", "string"}
@@ -21,8 +22,11 @@ def as_frame(data: Any, name: str) -> Any:
     if is_polars(data):
         columns = data.get_columns() if len(data.shape) == 2 else [data]
         data = {column.name: _from_polars(column) for column in columns}
-    if not (is_pandas(data) or isinstance(data, Mapping | np.ndarray | list | tuple)):
+    if not (is_pandas(data) or is_dict(data) or isinstance(data, np.ndarray | list | tuple)):
         raise TypeError(f"{name} must be a data frame, not {type(data).__name__}.")
+    is_rows = not (is_pandas(data) or is_dict(data))
+    if is_rows and len(shape := nested_array(data, name).shape) > 2:
+        raise ValueError(f"{name} must have rows and columns, but its shape is {shape}.")
     frame = pd.DataFrame(data)
     if 0 in frame.shape:
         raise ValueError(f"{name} is empty: its shape is {frame.shape}.")

@@ -28,7 +28,7 @@ def as_numbers(value: Any, name: str) -> Any:
             return np.where(value.mask, np.nan, as_numbers(value.data, name))
         if value is None:
             raise TypeError(f"{name} is required.")
-        value = _nested_array(value, name)
+        value = nested_array(value, name)
     if value.dtype.kind in "biuf":
         return value.astype(np.float64, copy=False)
     if value.dtype.kind in "OUST":
@@ -49,7 +49,7 @@ def as_dense(numbers: Any, name: str, copies: float = 1) -> Floats:
     return numbers.astype(np.float64, copy=False).toarray()
 
 
-def _nested_array(value: Any, name: str) -> np.ndarray:
+def nested_array(value: Any, name: str) -> np.ndarray:
     try:
         array = np.asarray(value)
     except ValueError as error:

@@ -18,6 +18,9 @@ class ConfusionTable(pd.DataFrame):
         agree = self.index.to_numpy()[:, None] == self.columns.to_numpy()
         return float(self.to_numpy()[agree].sum() / self.to_numpy().sum())
 
+    def __deepcopy__(self, memo: object = None) -> "ConfusionTable":
+        return ConfusionTable(self.copy())
+
     def __repr__(self) -> str:
         counts = self.to_numpy()
         counts = np.column_stack((counts, counts.sum(axis=1)))

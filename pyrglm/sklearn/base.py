@@ -9,7 +9,7 @@ import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
-from pyrglm.inputs.frames import Names
+from pyrglm.inputs.frames import Names, require_same_index
 from pyrglm.inputs.options import number, whole_number
 from pyrglm.selection.curves import read_rule
 from pyrglm.selection.folds import FoldRule
@@ -45,6 +45,12 @@ class Estimator(BaseEstimator):
         self.__dict__.pop("result_", None)
         self._names: Names | None
         x, self._names = read_training_x(self, x)
+        if isinstance(self.lambda_, str):  # the functions have other names for these
+            require_same_index(x=x, cv=self.cv)
+            length, ratio = self._options("nlambda", "lambda_min_ratio").values()
+            whole_number(length, "nlambda", 1)
+            if ratio is not None:
+                number(ratio, "lambda_min_ratio", 0, 1)
         return x
 
     def _finish(self, result: Any, lambda_: Any) -> Self:

@@ -13,6 +13,7 @@ from sklearn.utils.validation import check_array, column_or_1d, validate_data
 
 from pyrglm.inputs.frames import Names, column_names, is_frame, is_labelled, is_polars
 from pyrglm.inputs.labels import as_labels
+from pyrglm.inputs.responses import refuse_survival
 
 
 def read_training_x(estimator: Any, x: Any) -> tuple[Any, Names | None]:
@@ -46,6 +47,7 @@ def read_y(y: Any, several: bool = False) -> Any:
     """A vector or, if `several` responses are allowed, a table of two columns or more."""
     if y is None:
         raise ValueError("This estimator requires y to be passed, but the target y is None.")
+    refuse_survival(y)
     if issparse(y):
         y = check_array(y, input_name="y")  # raises
     if not (isinstance(y, np.ndarray) or is_labelled(y)):
@@ -101,4 +103,7 @@ def _is_table(x: Any, fewest_rows: int) -> bool:
 
 
 def _validated(estimator: Any, x: Any, **options: Any) -> Any:
-    return validate_data(estimator, x, accept_sparse=True, dtype=np.float64, **options)
+    """pyrglm's readers look for missing values, since they say where those are."""
+    return validate_data(
+        estimator, x, accept_sparse=True, dtype=np.float64, ensure_all_finite=False, **options
+    )

@@ -150,7 +150,7 @@ def expand_spline(
     if count < 0:
         raise ValueError(f"df must be at least the degree, {degree}, not {df}.")
     columns = column_names(x)
-    raw = np.array(as_dense(as_matrix(x), "x", 2 + df), order="F")
+    raw = np.array(as_dense(as_matrix(x), "x", 1 + df), order="F")
     require_finite_matrix(raw, "x", columns)
     require_same_index(x=x, weights=weights)
     bases = tuple(

@@ -9,7 +9,6 @@ from scipy.sparse import csr_array
 
 from pyrglm import cluster_features
 from tests.cluster.cluster_problems import LABELS, correlated, small
-from tests.interface.test_pitfalls import X_FORMS, contents, with_entry
 from tests.memory import peak_bytes
 from validation.cluster_study.design import POPULATIONS, Population
 from validation.plain_clustering import plain_history
@@ -153,15 +152,6 @@ def test_many_blocks_of_rows_or_of_correlations():
         assert cluster_features(wide, method).rho[0] == pytest.approx(top)
 
 
-@pytest.mark.parametrize("form", X_FORMS)
-def test_any_form_of_x_gives_the_same_clusters_and_is_not_changed(form):
-    clean = np.random.default_rng(0).integers(0, 3, (80, 6)) * 1.0
-    x = X_FORMS[form](clean)
-    before = contents(x)
-    assert_allclose(cluster_features(x).rho, cluster_features(clean).rho)
-    assert contents(x) == before
-
-
 def test_wide_x_needs_no_square_matrix():
     x = Population(1, 30, 5000).draw(np.random.default_rng(0))
     assert peak_bytes(lambda: cluster_features(x))[0] < 6 * x.nbytes < 5000**2
@@ -170,12 +160,8 @@ def test_wide_x_needs_no_square_matrix():
 @pytest.mark.parametrize(
     ("message", "arguments"),
     [
-        ("x has a missing value .* row 5", {"x": with_entry(small(n=80)[0].T, np.nan).T}),
-        ("not numbers: 'a'", {"x": pd.DataFrame({"a": ["u", "v"], "b": [1, 2]})}),
         ("Did you mean 'canonical'", {"method": "canon"}),
         ("tau must be from 0 to 1", {"tau": 1.5}),
-        ("weights are all zero", {"weights": np.zeros(60)}),
-        ("no argument 'tua'", {"tua": 0.5}),
     ],
 )
 def test_bad_arguments_are_named(message, arguments):

@@ -1,41 +1,16 @@
-"""Awkward and bad input to the cluster lassos."""
-
-import copy
-import dataclasses
-import pickle
+"""What tests/pitfalls leaves to the cluster lassos."""
 
 import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from numpy.testing import assert_allclose, assert_array_equal
+from numpy.testing import assert_allclose
 from scipy.sparse import csc_array
 
 import pyrglm
 from tests.cluster.cluster_problems import LABELS, correlated, every_method, model, small
-from tests.interface.examples import make_data
-from tests.interface.test_pitfalls import DEGENERATE, X_FORMS, contents, with_entry
-from tests.memory import peak_bytes
 
 NAMES = list("abcdefgh")
-
-
-@pytest.mark.parametrize("method", ["crl+lasso", "ridged-cgl"])
-@pytest.mark.parametrize("form", X_FORMS)
-def test_any_form_of_x_gives_the_same_fit_and_is_not_changed(method, form):
-    (clean, y), fit = make_data(), model(method, cv=True, clusters=[0, 1, 0, 2, 1, 1])
-    x = X_FORMS[form](clean)
-    before = contents(x)
-    assert_allclose(fit(x, y).predict(x), fit(clean, y).predict(clean), atol=1e-5)
-    assert contents(x) == before
-
-
-@every_method
-@pytest.mark.parametrize("form", DEGENERATE)
-def test_degenerate_columns_are_fitted(method, form):
-    x, y = make_data()
-    x = DEGENERATE[form](x)
-    assert model(method, cv=True)(x, y).verify(x, y)["kkt"].max() <= 1e-6
 
 
 @every_method
@@ -52,7 +27,7 @@ def test_clusters_that_span_the_rows_are_fitted_down_to_lambda_zero(method, stor
 
 @every_method
 @pytest.mark.parametrize("store", [np.asarray, csc_array])
-def test_large_means_and_scales(method, store):
+def test_clusters_are_found_under_large_means_and_scales(method, store):
     (x, y), fit = small(), model(method, lambda_min_ratio=0.01)
     moved = store((x + 1e8 * x.std(axis=0)) * np.logspace(-8, 8, 8))
     result = fit(moved, y)
@@ -88,15 +63,6 @@ def test_separable_classes_give_finite_fits(method):
     assert model(method)(x, y, family="binomial").verify(x, y)["kkt"].max() <= 1e-6
 
 
-@every_method
-def test_sparse_x_stays_sparse(method):
-    rng = np.random.default_rng(0)
-    places = rng.integers(40_000, size=18_000), rng.integers(900, size=18_000)
-    x, y = csc_array((rng.random(18_000), places), (40_000, 900)), rng.normal(size=40_000)
-    fit = model(method, clusters=np.arange(900) // 3, lambda_min_ratio=0.8, nlambda=2)
-    assert peak_bytes(lambda: fit(x, y))[0] < 40_000 * 900 * 8 / 4
-
-
 @pytest.mark.parametrize("library", [pd, pl])
 def test_frames_and_clusters_are_matched_by_name(library):
     x, y = small()
@@ -111,30 +77,7 @@ def test_frames_and_clusters_are_matched_by_name(library):
         fit(frame, y, clusters=pyrglm.cluster_features(backwards[NAMES[1:]]))
 
 
-@pytest.mark.parametrize("method", ["crl+lasso", "ridged-cgl"])
-def test_inputs_stay_writable_and_results_do_not(method):
-    x, y = small()
-    given = {"x": x, "y": y, "weights": np.full(60, 2.0), "lambda_": np.array([0.01, 0.1])}
-    before, cv = copy.deepcopy(given), model(method, cv=True)(**given)
-    for name, value in given.items():
-        assert_array_equal(value, before[name])
-        assert value.flags.writeable
-    for result in (cv, copy.deepcopy(cv), pickle.loads(pickle.dumps(cv))):
-        assert_array_equal(result.predict(x), cv.predict(x))
-        with pytest.raises(dataclasses.FrozenInstanceError):
-            result.fit.method = None
-        for array in (result.cvm, result.fit.a0, result.fit.beta, result.fit.clustering.labels):
-            with pytest.raises(ValueError, match="read-only"):
-                array[0] = 0
-
-
 BAD_ARGUMENTS = {
-    "x has a missing value .* row 5": lambda x, y: {"x": with_entry(x.T, np.nan).T},
-    "x has an infinite": lambda x, y: {"x": with_entry(x.T, np.inf).T, "clusters": LABELS},
-    "Every column of x is constant": lambda x, y: {"x": 0 * x},
-    "different indexes": lambda x, y: {"x": pd.DataFrame(x), "y": pd.Series(y)[::-1]},
-    "y is constant": lambda x, y: {"y": 0 * y},
-    "clusters has 7 labels, but x has 8 columns": lambda x, y: {"clusters": LABELS[1:]},
     "clusters has 3 labels": lambda x, y: {"clusters": pyrglm.cluster_features(x[:, :3])},
     "clusters must give a group label": lambda x, y: {"clusters": 3},
     "Did you mean 'ridged-cgl'": lambda x, y: {"method": "ridged"},
@@ -142,9 +85,7 @@ BAD_ARGUMENTS = {
     "alpha is for method='csgl'": lambda x, y: {"method": "cgl", "alpha": 0.5},
     "alpha must be from 0 to 1": lambda x, y: {"method": "csgl", "alpha": 2},
     "ridge must be at least 0": lambda x, y: {"method": "ridged-cgl", "ridge": -1},
-    "nlambda must be at least 1": lambda x, y: {"nlambda": 0},
     "lambda_min_ratio must be above 0": lambda x, y: {"lambda_min_ratio": 0},
-    "lambda_ must be finite and not negative": lambda x, y: {"lambda_": [-1]},
     "no argument 'cluster'. Did you mean": lambda x, y: {"cluster": LABELS},
 }
 BAD_TUNING = {

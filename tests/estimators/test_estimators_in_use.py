@@ -57,27 +57,17 @@ def test_docstring_lists_the_parameters(name):
 
 
 @every
-def test_frames_and_sparse_x_give_the_result_of_an_array(name):
-    model = quick(name, kkt_tol=1e-10)
+def test_names_follow_the_rules_of_scikit_learn(name):
+    model = quick(name, lambda_=0.05)
     y = y_for(model)
-    expected = output(clone(model).fit(X, y, WEIGHTS), X)
-    as_given = y.dtype.names is not None
-    for x, vector in (
-        (FRAME, pd.Series),
-        (FRAME.convert_dtypes(dtype_backend="pyarrow"), pd.Series),
-        (pl.DataFrame(X, COLUMNS), pl.Series),
-    ):
-        model.fit(x, y if as_given else vector(y), vector(WEIGHTS))
-        assert model.feature_names_in_.tolist() == COLUMNS
-        assert_allclose(output(model, x), expected, atol=1e-7)
-        assert_allclose(output(pickle.loads(pickle.dumps(model)), FRAME), expected, atol=1e-7)
+    for x in (FRAME, pl.DataFrame(X, COLUMNS)):
+        assert model.fit(x, y).feature_names_in_.tolist() == COLUMNS
+        assert_allclose(output(pickle.loads(pickle.dumps(model)), FRAME), output(model, x))
         with pytest.raises(ValueError, match="same order"):
             output(model, x[COLUMNS[::-1]])
     with pytest.warns(UserWarning, match="does not have valid feature names"):
         output(model, X)
-    model.fit(sparse.csr_matrix(X), y, WEIGHTS)
-    assert not hasattr(model, "feature_names_in_")
-    assert_allclose(output(model, sparse.coo_array(X)), expected, atol=1e-6)
+    assert not hasattr(model.fit(sparse.csr_matrix(X), y), "feature_names_in_")
 
 
 @every
@@ -99,14 +89,11 @@ def test_grid_search_over_a_pipeline_of_frames(name, container):
 
 
 @every
-def test_weights_count_rows_and_may_sum_to_one(name):
+def test_weights_matter_and_may_sum_to_one(name):
     model = quick(name, lambda_="lambda.min", kkt_tol=1e-10, cv=FOLDS)
-    y, rows = y_for(model), np.arange(N).repeat(WEIGHTS)
-    weighted = output(model.fit(X, y, WEIGHTS), X)
-    repeated = clone(model).set_params(cv=FOLDS[rows]).fit(X[rows], y[rows])
-    assert_allclose(weighted, output(repeated, X), atol=1e-6)
+    y = y_for(model)
     plain = output(model.fit(X, y), X)
-    assert np.abs(plain - weighted).max() > 0.01
+    assert np.abs(plain - output(model.fit(X, y, WEIGHTS), X)).max() > 0.01
     assert_allclose(output(model.fit(X, y, np.full(N, 1 / N)), X), plain, atol=1e-6)
 
 
@@ -136,8 +123,6 @@ def test_bad_input_is_named_and_leaves_no_fit(name):
     ):
         with pytest.raises(error, match=message):
             quick(name, lambda_="lambda.min").set_params(**parameters).fit(X, y)
-    with pytest.raises(ValueError, match="different indexes"):
-        model.fit(FRAME, y, pd.Series(WEIGHTS)[::-1])
     model.fit(X, y)
     with pytest.raises(ValueError, match=r"NaN\) at row 3, column 1 \('dose'\)"):
         model.fit(FRAME.assign(dose=FRAME["dose"].mask(FRAME.index == 3)), y)

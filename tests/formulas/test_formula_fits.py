@@ -225,7 +225,7 @@ def test_a_factor_of_many_levels_is_never_dense():
         (lambda d: glmnet("y ~ a", d, offset="c"), r"add offset\(c\) to the formula"),
         (lambda d: glmnet("Surv(time, type='left') ~ a", d), "'type' of Surv.* is not supported"),
         (lambda d: glmnet("y ~ a + strata(b)", d), "needs a survival response"),
-        (lambda d: glmnet("Surv(time, status) ~ a", d), "needs family='cox'"),
+        (lambda d: glmnet("Surv(time, status) ~ a", d), "needs a Cox model"),
         (
             lambda d: glmnet("y ~ ns(a, 2)", d.assign(a=d.a.shift())),
             "missing value .* row 0 of data",

@@ -1,7 +1,6 @@
-"""Data as users hold it, bad input, and the life of a result."""
+"""What tests/pitfalls leaves to the graphical lasso."""
 
 import copy
-import pickle
 import signal
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -9,9 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
-import polars as pl
 import pytest
-from scipy import sparse
 
 import pyrglm
 from pyrglm.graph.quick import solve_quickly
@@ -24,30 +21,8 @@ NAMES = list("abcdefghi")
 FRAME = pd.DataFrame(S, NAMES, NAMES)
 
 
-def read_only(array):
-    (array := array.copy()).setflags(write=False)
-    return array
-
-
-@pytest.mark.parametrize(
-    "convert",
-    [
-        np.asfortranarray,
-        read_only,
-        np.ndarray.tolist,
-        np.float32,
-        np.int16,
-        sparse.coo_array,
-        sparse.csr_matrix,
-        pl.DataFrame,
-        lambda s: s.repeat(2, axis=1)[:, ::2],
-        lambda s: pd.DataFrame(s).astype("Int64"),
-        lambda s: pd.DataFrame(s).astype("double[pyarrow]"),
-        lambda s: pd.DataFrame(s, NAMES, NAMES).iloc[::-1],
-    ],
-)
-def test_any_matrix_gives_the_same_fit(convert):
-    np.testing.assert_array_equal(pyrglm.glasso(convert(S), 1).wi, pyrglm.glasso(S, 1).wi)
+def test_rows_are_matched_to_columns_by_name():
+    np.testing.assert_array_equal(pyrglm.glasso(FRAME.iloc[::-1], 1).wi, pyrglm.glasso(S, 1).wi)
 
 
 def test_inputs_stay_as_they_were():
@@ -81,8 +56,6 @@ def test_labelled_arguments_are_matched_by_name():
     [
         ({"s": rows()}, r"square matrix.*\(60, 9\).*cv_glasso"),
         ({"s": FRAME.mask(np.eye(9, k=2) > 0)}, r"s has a missing.*row 0, column 2 \('c'\)"),
-        ({"s": np.diag([1, np.inf])}, "s has an infinite value"),
-        ({"s": FRAME.assign(c="text")}, "not numbers: 'c'"),
         ({"s": FRAME - 99 * np.eye(9)}, r"variable 0 \('a'\) has the variance -"),
         ({"s": [[1e300]]}, "too extreme"),
         ({"rho": -1}, "rho must be at least 0"),
@@ -100,7 +73,6 @@ def test_labelled_arguments_are_matched_by_name():
         ({"start": "warm", "w_init": S}, "both w_init and wi_init"),
         ({"start": "warm", "w_init": S, "wi_init": np.eye(2)}, "wi_init has the shape"),
         ({"approx": "yes"}, "approx must be True or False"),
-        ({"n_jobs": 0}, "n_jobs must not be 0"),
         ({"penalise_diagonal": False}, "Did you mean 'penalize_diagonal'"),
     ],
 )
@@ -139,16 +111,12 @@ def test_small_components_need_only_s_and_the_result():
         lambda: pyrglm.cv_glasso(rows()),
     ],
 )
-def test_results_are_immutable_and_can_be_copied(make, tmp_path):
+def test_saved_results_come_back_immutable(make, tmp_path):
     (result := make()).save(tmp_path / "fit")
     loaded = load(tmp_path / "fit")
-    for twin in (result, loaded, pickle.loads(pickle.dumps(result)), copy.deepcopy(result)):
-        np.testing.assert_array_equal(twin.wi, result.wi)
-        assert str(twin) == str(result)
-        with pytest.raises(ValueError, match="read-only"):
-            twin.wi[0, 0] = 1
-        with pytest.raises(AttributeError):
-            twin.w = None
+    np.testing.assert_array_equal(loaded.wi, result.wi)
+    assert str(loaded) == str(result)
+    assert not loaded.wi.flags.writeable
 
 
 def test_callers_on_threads_do_not_disturb_each_other():

@@ -1,139 +1,17 @@
-"""Awkward and bad input to `sgl` and `stand_gl`, and their results' methods."""
-
-import copy
-import dataclasses
-import pickle
+"""What tests/pitfalls leaves to `sgl` and `stand_gl`, and their results' methods."""
 
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
-import polars as pl
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.sparse import csc_array
 
 import pyrglm
-from tests.groups.sgl_problems import INDEX, KINDS, model, small
-from tests.interface.test_pitfalls import DEGENERATE, X_FORMS, Y_FORMS, contents, with_entry
+from tests.groups.sgl_problems import INDEX, model, small
 
 NAMES = list("abcdef")
-every_kind = pytest.mark.parametrize("kind", KINDS)
 both_packages = pytest.mark.parametrize("kind", ["linear", "stand linear"])
-with_and_without_cv = pytest.mark.parametrize("cv", [False, True])
-
-
-@both_packages
-@pytest.mark.parametrize("form", X_FORMS)
-def test_any_form_of_x_gives_the_same_fit_and_is_not_changed(kind, form):
-    (clean, y), fit = small(kind), model(kind, cv=True)
-    x = X_FORMS[form](clean)
-    before = contents(x)
-    assert_allclose(fit(x, y, INDEX).predict(x), fit(clean, y, INDEX).predict(clean), atol=1e-5)
-    assert contents(x) == before
-
-
-@pytest.mark.parametrize("kind", ["linear", "stand logit"])
-@pytest.mark.parametrize("form", Y_FORMS)
-def test_any_form_of_y_weights_and_index(kind, form):
-    (x, y), weights, convert = small(kind), 1.0 + np.arange(80) % 3, Y_FORMS[form]
-    fit = model(kind)(x, convert(y), convert(np.array(INDEX)), weights=convert(weights))
-    assert_array_equal(fit.beta, model(kind)(x, y, INDEX, weights=weights).beta)
-
-
-@every_kind
-@with_and_without_cv
-def test_inputs_stay_writable_and_results_do_not(kind, cv):
-    x, y = small(kind)
-    given = {"x": x, "y": y, "index": np.array(INDEX), "weights": np.full(80, 2.0)}
-    given |= {"offset": np.zeros(80), "lam_path" if "stand" in kind else "lambdas": np.ones(1) / 99}
-    before, fit = copy.deepcopy(given), model(kind, cv)(**given)
-    for name, value in given.items():
-        assert_array_equal(value, before[name])
-        assert value.flags.writeable
-    expected = fit.predict(x, new_offset=np.zeros(80))
-    for result in (fit, copy.deepcopy(fit), pickle.loads(pickle.dumps(fit))):
-        assert_array_equal(result.predict(x, new_offset=np.zeros(80)), expected)
-        with pytest.raises(dataclasses.FrozenInstanceError):
-            result.lambdas = None
-        for array in (result.lambdas, (result.fit if cv else result).beta):
-            with pytest.raises(ValueError, match="read-only"):
-                array[0] = 0
-
-
-@both_packages
-@pytest.mark.parametrize("library", [pd, pl])
-def test_frames_are_matched_by_name(kind, library):
-    x, y = small(kind)
-    columns, by_name = dict(zip(NAMES, x.T, strict=True)), dict(zip(NAMES, INDEX, strict=True))
-    fit = model(kind)(library.DataFrame(columns), y, dict(reversed(by_name.items())))
-    shuffled = library.DataFrame({"note": ["text"] * 80, **dict(reversed(columns.items()))})
-    assert_allclose(fit.predict(shuffled), model(kind)(x, y, INDEX).predict(x), atol=1e-12)
-    assert fit.coef(2).index.tolist() == ["(Intercept)"] * (kind == "linear") + NAMES
-    with pytest.raises(ValueError, match="new_x lacks columns that the model has: 'c'"):
-        fit.predict(shuffled[list("abdef")])
-
-
-BAD_ARGUMENTS = {
-    "x has a missing value .* row 5": lambda x, y: {"x": with_entry(x.T, np.nan).T},
-    "x has an infinite .* row 5": lambda x, y: {"x": csc_array(with_entry(x.T, np.inf).T)},
-    "Every column of x is constant": lambda x, y: {"x": 0 * x},
-    "not numbers: 1": lambda x, y: {"x": pd.DataFrame(x).astype({1: str})},
-    "different indexes": lambda x, y: {"x": pd.DataFrame(x), "y": pd.Series(y)[::-1]},
-    "y has a missing value .* row 5": lambda x, y: {"y": with_entry(y, np.nan)},
-    "y has 79 values": lambda x, y: {"y": y[1:]},
-    "y is constant": lambda x, y: {"y": 0 * y},
-    "needs a Cox model": lambda x, y: {"y": pyrglm.surv(1 + y**2)},
-    "weights must not be negative": lambda x, y: {"weights": with_entry(np.ones(80), -1)},
-    "weights are all zero": lambda x, y: {"weights": np.zeros(80)},
-    "offset has 3 values": lambda x, y: {"offset": np.ones(3)},
-    "index has 5 labels, but x has 6 columns": lambda x, y: {"index": INDEX[1:]},
-    "alpha must be from 0 to 1": lambda x, y: {"alpha": 1.5},
-    "nlam must be at least 1": lambda x, y: {"nlam": 0},
-    "no argument 'wieghts'. Did you mean 'weights'": lambda x, y: {"wieghts": 1},
-    "n_jobs must not be 0": lambda x, y: {"n_jobs": 0},
-    "progress must be True or False": lambda x, y: {"progress": "yes"},
-}
-
-
-@pytest.mark.parametrize("kind", ["linear", "stand logit", "stand ridge"])
-@with_and_without_cv
-@pytest.mark.parametrize("message", BAD_ARGUMENTS)
-def test_bad_arguments_are_named(kind, cv, message):
-    x, y = small(kind)
-    with pytest.raises((ValueError, TypeError), match=message):
-        model(kind, cv)(**{"x": x, "y": y, "index": INDEX} | BAD_ARGUMENTS[message](x, y))
-
-
-@every_kind
-@pytest.mark.parametrize("form", DEGENERATE)
-def test_degenerate_columns_are_fitted(kind, form):
-    x, y = small(kind)
-    x = DEGENERATE[form](x)
-    index = np.arange(x.size // 80) % 3
-    assert model(kind, cv=True)(x, y, index).verify(x, y)["kkt"].max() <= 1e-6
-
-
-@pytest.mark.parametrize("kind", ["linear", "stand linear", "stand ridge"])
-def test_more_columns_than_rows_at_lambda_zero(kind):
-    rng = np.random.default_rng(0)
-    x, y, name = rng.normal(size=(20, 50)), rng.normal(size=20), "lambdas"
-    fit = model(kind)(
-        x, y, np.arange(50) // 5, **{"lam_path" if "stand" in kind else name: [0.1, 0]}
-    )
-    assert_allclose(fit.predict(x, 1), y, atol=1e-5)
-
-
-@pytest.mark.parametrize("store", [np.asarray, csc_array])
-@pytest.mark.parametrize(
-    ("kind", "shift"), [("linear", 1e8), ("logit", 1e8), ("stand linear", 0), ("stand logit", 0)]
-)
-def test_large_means_and_scales(kind, shift, store):
-    clean, y = small(kind)
-    x, fit = store((clean + shift) * 2.0 ** np.linspace(-25, 25, 6)), model(kind, cv=True)
-    awkward, usual = fit(x, y, INDEX), fit(clean, y, INDEX)
-    assert_allclose(awkward.fit.predict(x), usual.fit.predict(clean), atol=1e-5)
-    assert awkward.index == usual.index
-    assert awkward.verify(x, y)["kkt"].max() <= 1e-6
 
 
 @pytest.mark.parametrize("store", [np.asarray, csc_array])
@@ -213,3 +91,12 @@ def test_plots(kind):
     assert_allclose(points.get_xdata(), -np.log(cv.lambdas))
     assert_allclose(best.get_xdata(), points.get_xdata()[points.get_ydata().argmin()])
     plt.close("all")
+
+
+@both_packages
+def test_alpha_is_checked_and_coefficients_are_labelled(kind):
+    x, y = small(kind)
+    with pytest.raises(ValueError, match="alpha must be from 0 to 1"):
+        model(kind)(x, y, INDEX, alpha=1.5)
+    fit = model(kind)(pd.DataFrame(x, columns=NAMES), y, INDEX)
+    assert fit.coef(2).index.tolist() == ["(Intercept)"] * (kind == "linear") + NAMES

@@ -1,4 +1,4 @@
-"""Data as users hold it gives the same fit as clean data, or an error that names the cause."""
+"""What tests/pitfalls leaves to `glinternet`: factors, pairs and its own arguments."""
 
 import numpy as np
 import pandas as pd
@@ -29,8 +29,6 @@ def in_polars(frame):
     [
         (np.asfortranarray(X), LEVELS.tolist()),
         (X.repeat(2, axis=1)[:, ::2], LEVELS * 1.0),
-        (X.astype(np.float32), LEVELS),
-        (X.astype(np.int8), LEVELS),
         (X.tolist(), tuple(LEVELS)),
         (sparse.coo_array(X), LEVELS),
         (pd.DataFrame(X, columns=list("abcdef")), {"b": 3, "d": 2, "f": 4}),
@@ -102,10 +100,6 @@ def test_pairs_may_be_given_by_name():
         ({"x": FRAME.assign(arm=FRAME.arm.where(FRAME.index != 7))}, "'arm' .* missing .* row 7"),
         ({"x": FRAME.assign(age=pd.Timestamp(0))}, "not numbers: 'age'"),
         ({"x": FRAME, "y": pd.Series(Y)[::-1]}, "different indexes"),
-        ({"y": Y[1:]}, "y has 79 values"),
-        ({"x": 0 * X}, "Every column of x is constant"),
-        ({"weights": -np.ones(80)}, "weights must not be negative"),
-        ({"family": "binomal"}, "Did you mean 'binomial'"),
         ({"nLambda": 3}, "Did you mean 'n_lambda'"),
         ({"lambda_": [0.1, 0.2]}, "must not increase, but position 1"),
         ({"lambda_": [0.1, 0]}, "must be positive"),

@@ -1,6 +1,4 @@
-"""Small seeded problems, and the table of public fitting functions."""
-
-from functools import partial
+"""Small seeded problems."""
 
 import numpy as np
 
@@ -77,18 +75,3 @@ def formula_data():
         "gamma": np.exp(s),
     }
     return x, responses, 1 + i % 3, np.cos(i) / 4
-
-
-# Every entry is run through tests/interface/test_pitfalls.py: name -> (function, families).
-MODELS = {
-    "glmnet": (partial(pyrglm.glmnet, nlambda=12), FAMILIES + MORE_FAMILIES),
-    "cv_glmnet": (
-        partial(pyrglm.cv_glmnet, nlambda=12, nfolds=4, seed=1),
-        FAMILIES + MORE_FAMILIES,
-    ),
-    "cv_glmnet, relaxed": (
-        partial(pyrglm.cv_glmnet, nlambda=12, nfolds=4, seed=1, relax=True),
-        ("gaussian",),
-    ),
-}
-CV_MODELS = {name: model for name, model in MODELS.items() if name.startswith("cv_")}

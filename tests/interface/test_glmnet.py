@@ -1,6 +1,7 @@
 """The arguments of glmnet, and the methods of its result."""
 
 import inspect
+import pickle
 import subprocess
 import sys
 
@@ -10,7 +11,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 
-from pyrglm import glmnet
+from pyrglm import cv_glmnet, glmnet
 from tests.interface.examples import FAMILIES, formula_data, make_data
 
 X, Y = make_data()
@@ -238,3 +239,16 @@ def test_methods_refuse_in_words():
         fit.predict()
     with pytest.raises(ValueError, match=r"newx has a missing value .* row 0, column 0"):
         fit.predict(X * np.nan)
+
+
+def test_a_fit_with_a_function_for_exclude_can_be_pickled():
+    x, y = make_data()
+    fit = cv_glmnet(x, y, exclude=lambda x: [5], nlambda=8, seed=1)
+    assert_allclose(pickle.loads(pickle.dumps(fit)).predict(x), fit.predict(x), rtol=0)
+
+
+@pytest.mark.parametrize(("family", "reason"), [("binomial", "devmax"), ("poisson", "fdev")])
+def test_why_the_path_ends_under_separation_and_huge_counts(family, reason):
+    x, y = make_data(family)
+    y = x[:, 0] > 0 if family == "binomial" else 1e12 * y
+    assert glmnet(x, y, family, nlambda=50, lambda_min_ratio=1e-6).stop_reason == reason

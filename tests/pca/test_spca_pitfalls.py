@@ -1,13 +1,8 @@
-"""Data as users hold it, bad input, and what is done with results."""
-
-import copy
-import pickle
-from concurrent.futures import ThreadPoolExecutor
+"""What tests/pitfalls leaves to sparse PCA."""
 
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
-import polars as pl
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
@@ -19,19 +14,6 @@ from tests.pca.spca_examples import FITTERS, counts
 X = counts()
 NAMES = ["$a_b$", "_x", "<b>", "d", "e", "f"]
 FRAME = pd.DataFrame(X, columns=NAMES)
-FORMS = {
-    "fortran": np.asfortranarray,
-    "strided": lambda x: np.repeat(x, 2, axis=1)[:, ::2],
-    "read-only": lambda x: np.broadcast_to(x, x.shape),
-    "float32": np.float32,
-    "int8": np.int8,
-    "list": np.ndarray.tolist,
-    "csr": sparse.csr_matrix,
-    "coo": lambda x: sparse.coo_array(x.astype(int)),
-    "nullable": lambda x: pd.DataFrame(x).astype("Int64"),
-    "arrow": lambda x: pd.DataFrame(x).astype("double[pyarrow]"),
-    "polars": pl.DataFrame,
-}
 
 
 @pytest.fixture(params=FITTERS)
@@ -50,31 +32,11 @@ def scaled(fitter, x):
     return fitter(x, **{"use_corr" if fitter is FITTERS["enet_spca"] else "scale": True})
 
 
-def test_every_form_of_x_gives_the_same_fit(fitter):
-    x = X.copy()
-    expected = scaled(fitter, x)
-    assert_array_equal(x, X)
-    for name, form in FORMS.items():
-        fit = scaled(fitter, form(X))
-        assert_allclose(fit.loadings, expected.loadings, atol=1e-7, err_msg=name)
-        assert_allclose(fit.predict(form(X)), expected.predict(X), atol=1e-6, err_msg=name)
-        assert fit.verify(form(X)).kkt[0] < 1e-6
-
-
-def test_new_rows_are_matched_by_name(fitter):
+def test_scores_and_labels(fitter):
     fit = fitter(FRAME)
-    scores = (X - X.mean(axis=0)) @ fit.loadings
-    assert_allclose(fit.predict(FRAME[NAMES[::-1]].assign(extra="text")), scores, atol=1e-12)
-    assert_allclose(fit.predict(FRAME.iloc[3]), scores[[3]], atol=1e-12)
-    assert fit.verify(FRAME[NAMES[::-1]]).kkt[0] < 1e-6
+    assert_allclose(fit.predict(FRAME), (X - X.mean(axis=0)) @ fit.loadings, atol=1e-12)
     assert fit.coef().index.tolist() == NAMES
-    with pytest.raises(ValueError, match=r"lacks columns.*'d'"):
-        fit.predict(FRAME.drop(columns="d"))
-
-
-def test_large_means_and_any_scales(fitter):
-    moved = (X + 1e8) * np.logspace(-8, 8, 6)
-    assert_allclose(scaled(fitter, moved).predict(moved), scaled(fitter, X).predict(X), atol=1e-5)
+    assert "PC2" in fit._repr_html_()
 
 
 @pytest.mark.parametrize("form", [np.array, sparse.csc_array])
@@ -110,10 +72,8 @@ def test_rows_with_missing_values_are_dropped_as_in_r(form):
 @pytest.mark.parametrize(
     ("x", "error", "message"),
     [
-        (FRAME.assign(kind="a"), TypeError, "not numbers: 'kind'"),
         (np.full((5, 3), 0.1), ValueError, "no variance"),
         (X[:1], ValueError, "at least 2 rows"),
-        (X[:0], ValueError, "empty"),
         (X * 1e200, ValueError, "overflow"),
         (X * 1e-200, ValueError, "no variance"),
     ],
@@ -139,18 +99,6 @@ def test_bad_data(fitter, x, error, message):
 def test_bad_arguments(arguments, error, message):
     with pytest.raises(error, match=message):
         pyrglm.robspca(X, **arguments)
-
-
-def test_results_are_immutable_and_survive_copies_and_threads(fitter):
-    fit = fitter(FRAME)
-    with ThreadPoolExecutor(2) as pool:
-        others = list(pool.map(fitter, [FRAME, FRAME]))
-    for other in (fit, pickle.loads(pickle.dumps(fit)), copy.deepcopy(fit), *others):
-        assert_array_equal(other.predict(X), fit.predict(X))
-        for array in (other.loadings, other.pev, other.center):
-            with pytest.raises(ValueError, match="read-only"):
-                array[0] = 1
-    assert "PC2" in fit._repr_html_()
 
 
 def test_saved_results_come_back(fitter, tmp_path):

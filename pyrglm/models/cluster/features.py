@@ -15,10 +15,12 @@ from pyrglm.inputs.frames import Names, column_names, require_same_index
 from pyrglm.inputs.matrices import as_matrix
 from pyrglm.inputs.options import choice, number, suggests_arguments
 from pyrglm.inputs.vectors import as_weights
+from pyrglm.memory import require_memory
 from pyrglm.models.cluster.features_result import FeatureClusters
 from pyrglm.models.running import solve_finite, thread_count
 from pyrglm.threads import blas_threads
 
+_TOO_MANY = "Leave out some of them first, or give a cluster lasso your own clusters."
 # Each method's merges, and its default cut.
 _METHODS = {
     "canonical": (canonical_history, at_lowest),
@@ -83,6 +85,9 @@ def find_clusters(
     tau: float | None = None,
 ) -> FeatureClusters:
     """From checked arguments. `shares` are weights that sum to 1."""
+    p, entries = x.shape[1], min(x.shape) * x.shape[1]
+    entries = 4 * entries if method == "canonical" else 2 * entries + p * p
+    require_memory(8.0 * entries, f"Clustering {p:,} columns", _TOO_MANY)
     design = solve_finite(lambda: design_for(x, shares, True), x, names)
     varying, (merge_all, default_cut) = np.flatnonzero(design.scale), _METHODS[method]
     history, count = History(np.empty((0, 2), np.int64), np.empty(0)), 0

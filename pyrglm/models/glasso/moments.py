@@ -10,8 +10,11 @@ from pyrglm.arrays import Bools, Floats, Matrix
 from pyrglm.graph.optimality import log_determinant
 from pyrglm.inputs.frames import Names
 from pyrglm.inputs.values import require_finite_matrix
+from pyrglm.memory import FEWER_COLUMNS, require_memory
 from pyrglm.models.running import refuse_values
 from pyrglm.threads import blas_threads
+
+_SQUARES = 6  # p x p matrices: covariances, penalties and results
 
 
 class Moments(NamedTuple):
@@ -54,6 +57,8 @@ def checked_moments(
     x: Matrix, weights: Floats | None, names: Names | None, threads: int
 ) -> Moments:
     """Raises if x has no covariance to estimate."""
+    p = x.shape[1]
+    require_memory(8.0 * _SQUARES * p * p, f"A graph of {p:,} variables", FEWER_COLUMNS)
     if weights is not None:  # a bad value on a row of weight 0 would leave no trace
         require_finite_matrix(x, "x", names)
     with blas_threads(threads), np.errstate(over="ignore", invalid="ignore"):

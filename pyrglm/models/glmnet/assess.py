@@ -10,7 +10,7 @@ from pyrglm.arrays import Floats
 from pyrglm.families import Family
 from pyrglm.formulas.fitting import reads_frames
 from pyrglm.inputs.frames import require_same_index
-from pyrglm.inputs.responses import Response
+from pyrglm.inputs.responses import Response, refuse_survival
 from pyrglm.inputs.values import as_dense_numbers, require_finite_matrix
 from pyrglm.inputs.vectors import as_weights
 from pyrglm.models.family_rules import CLASSIFIERS, MULTIRESPONSE, read_family, rules_for
@@ -223,6 +223,8 @@ def _read_test_set(
 
 def _read_newy(newy: Any, m: int, family: str | Family, labels: np.ndarray | None) -> Response:
     try:
+        if family != "cox":
+            refuse_survival(newy)
         return rules_for(family).read(newy, m, labels)
     except (TypeError, ValueError) as error:
         raise type(error)(f"newy, as the y of {m} predictions, is not usable: {error}") from None

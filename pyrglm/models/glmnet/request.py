@@ -9,8 +9,7 @@ from pyrglm.inputs.column_filter import ColumnFilter
 from pyrglm.inputs.frames import Names, column_names, require_same_index
 from pyrglm.inputs.matrices import as_source
 from pyrglm.inputs.options import choice, flag, number, reject_unknown, whole_number
-from pyrglm.inputs.responses import Response
-from pyrglm.inputs.survival import Surv
+from pyrglm.inputs.responses import Response, refuse_survival
 from pyrglm.inputs.vectors import as_penalties
 from pyrglm.models.family_rules import read_family, rules_for
 from pyrglm.models.glmnet import control
@@ -47,8 +46,8 @@ def read_request(arguments: Mapping[str, Any]) -> Request:
     given_x, y = arguments["x"], arguments["y"]
     if y is None:
         raise TypeError("y is required.")
-    if isinstance(y, Surv) and family != "cox":
-        raise TypeError("y is a survival response, which needs family='cox'.")
+    if family != "cox":
+        refuse_survival(y)
     require_same_index(x=given_x, y=y, weights=arguments["weights"], offset=arguments["offset"])
     x, columns = as_source(given_x), column_names(given_x)
     n, p = x.shape

@@ -11,8 +11,7 @@ from pyrglm.designs.shared_gram import SharedGram, shared_gram_for
 from pyrglm.inputs.frames import Names, column_names, require_same_index
 from pyrglm.inputs.matrices import as_source, in_memory
 from pyrglm.inputs.options import choice
-from pyrglm.inputs.responses import Response
-from pyrglm.inputs.survival import Surv
+from pyrglm.inputs.responses import Response, refuse_survival
 from pyrglm.inputs.vectors import as_vector, as_weights
 from pyrglm.models.family_rules import NAMED, outcomes, training_weights
 from pyrglm.models.signal import require_varying_means, require_varying_numbers
@@ -79,8 +78,8 @@ def read_data(
     """Raises if y leaves nothing to fit. The values of x are not read yet."""
     if y is None:
         raise TypeError("y is required.")
-    if isinstance(y, Surv) and family != "cox":
-        raise TypeError("y is a survival response, which needs a Cox model.")
+    if family != "cox":
+        refuse_survival(y)
     require_same_index(x=x, y=y, weights=weights, offset=offset)
     matrix = as_source(x)
     n = matrix.shape[0]

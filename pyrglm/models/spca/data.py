@@ -9,7 +9,8 @@ from pyrglm.inputs.counts import as_counts
 from pyrglm.inputs.frames import Names, column_names, require_same_index
 from pyrglm.inputs.matrices import as_matrix, as_new_matrix
 from pyrglm.inputs.squares import ASYMMETRY, as_square, require_symmetric
-from pyrglm.inputs.values import require_finite_matrix
+from pyrglm.inputs.values import as_dense, require_finite_matrix
+from pyrglm.memory import FEWER_COLUMNS, require_memory
 from pyrglm.models.centred import CentredColumns
 from pyrglm.models.running import refuse_values
 from pyrglm.pca import spectrum
@@ -19,6 +20,7 @@ from pyrglm.warn import warn
 Shift = Floats | Literal[False]
 
 _WIDEST_SPARSE_GRAM = 500
+_COPIES = 4  # of a dense x or of its Gram matrix, that a fit holds at once
 _BLOCK = 1 << 16  # the values in a dense block of sparse x
 
 
@@ -88,7 +90,8 @@ class Rows:
     def dense(self) -> Floats:
         if isinstance(self.x, np.ndarray):
             return self._dense
-        return (self.x.toarray() - self.center) * (self._varies / self._divisors) * self._roots
+        x = as_dense(self.x, "x", _COPIES)
+        return (x - self.center) * (self._varies / self._divisors) * self._roots
 
     def spectrum(self, k: int, in_full: bool = False) -> Spectrum:
         """Unless it is wanted `in_full`, large sparse x gives only its leading eigenpairs."""
@@ -98,6 +101,7 @@ class Rows:
             return spectrum.of_rows(self.dense(), k)
         if not in_full and p > min(n, _WIDEST_SPARSE_GRAM):
             return spectrum.of_products(self.gram_times, self.trace, p, k)
+        require_memory(8.0 * _COPIES * p * p, f"The Gram matrix of {p:,} columns", FEWER_COLUMNS)
         blocks = np.array_split(np.eye(p), min(p, 1 + n * p // _BLOCK), axis=1)
         return spectrum.of_gram(np.hstack([self.gram_times(block) for block in blocks]), k)
 
