@@ -57,6 +57,7 @@ jobs:
       - run: python -m pip install --editable ".[test,lint]"
       - run: ruff check .
       - run: ruff format --check .
+      - run: lint-imports --no-cache
       - run: mypy
       - run: sh scripts/docs
       - run: sh scripts/check-install

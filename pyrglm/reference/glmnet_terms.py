@@ -127,8 +127,8 @@ def glmnet_terms(
 
     factor = np.maximum(np.broadcast_to(np.asarray(penalty_factor, float), p), 0)
     excluded = np.isinf(factor)
-    for column in () if exclude is None else exclude:
-        excluded[names.index(column) if isinstance(column, str) else column] = True
+    given = [] if exclude is None else np.array(exclude, object).ravel().tolist()
+    excluded[[names.index(item) if isinstance(item, str) else item for item in given]] = True
     factor[excluded] = 1
     kept = ~excluded & _varies(x[weights > 0])
 

@@ -8,7 +8,7 @@ import numpy as np
 from pyrglm.arrays import Floats
 from pyrglm.reference.glmnet_terms import as_dense
 from pyrglm.reference.group_terms import GroupTerms, moments, orthonormal, scaled
-from pyrglm.reference.responses import read_response
+from pyrglm.reference.responses import read_response, sorted_labels
 from pyrglm.reference.solving import ReferencePath
 
 _BILEVEL = ("gel", "cMCP", "gBridge")
@@ -112,7 +112,7 @@ def grpreg_terms(
     n, p = x.shape
     weights = np.ones(n) if weights is None else np.asarray(weights, float)
     group = np.arange(1, p + 1) if group is None else group
-    labels = [label for label in _sorted_labels(group) if label not in (0, "0")]
+    labels = [label for label in sorted_labels(group) if label not in (0, "0")]
     numbers = {label: number for number, label in enumerate(labels, 1)}
     codes = np.array([numbers.get(label, 0) for label in group])
 
@@ -138,11 +138,3 @@ def grpreg_terms(
     groups = GroupTerms(response, x, centre, family != "cox", blocks, on_norm, on_sizes)
     gamma = _GAMMA.get(penalty, 3.0) if gamma is None else gamma
     return GrpregTerms(groups, r, family, penalty, multiplier, alpha, gamma, tau)
-
-
-def _sorted_labels(group: Any) -> list[Any]:
-    """A Categorical's own order; otherwise numbers as numbers, and text as a, A, b."""
-    present = set(group)
-    if hasattr(getattr(group, "dtype", None), "categories"):
-        return [label for label in group.dtype.categories if label in present]
-    return sorted(present, key=lambda c: (c.lower(), c.swapcase()) if isinstance(c, str) else c)

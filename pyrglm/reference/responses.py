@@ -3,7 +3,6 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from pyrglm.arrays import Floats
 from pyrglm.reference.deviances import Deviance
@@ -34,7 +33,7 @@ def read_response(
         totals = values.sum(axis=1, keepdims=True)
         values, weights = values / np.where(totals > 0, totals, 1), weights * totals[:, 0]
         if family != "multinomial":
-            values = values[:, 1:]
+            values = values[:, 1:].sum(axis=1, keepdims=True)  # all but the first succeed
     weights = weights / weights.sum()
     offset, scale = _offset(offset, values.shape), np.ones(values.shape[1])
     if family == "mgaussian" and standardize:
@@ -59,13 +58,22 @@ def _values(y: Any, family: Any, n: int) -> Floats:
     if np.size(y) > n:
         return np.asarray(y, float)[:, :: -1 if is_object else 1]
     labels = np.asarray(y).ravel()
-    if isinstance(getattr(y, "dtype", None), pd.CategoricalDtype):
-        classes = list(pd.Categorical(y).remove_unused_categories().categories)
-    elif is_object and labels.dtype.kind == "f":  # proportions
+    if is_object and labels.dtype.kind == "f" and not _is_categorical(y):  # proportions
         return np.column_stack([1 - labels, labels])
-    else:
-        classes = sorted(set(labels), key=lambda c: c.lower() if isinstance(c, str) else c)
+    classes = sorted_labels(y if _is_categorical(y) else labels)
     return np.column_stack([labels == each for each in classes]).astype(float)
+
+
+def _is_categorical(values: Any) -> bool:
+    return hasattr(getattr(values, "dtype", None), "categories")
+
+
+def sorted_labels(labels: Any) -> list[Any]:
+    """A Categorical's own order; otherwise numbers as numbers, and text as a, A, b."""
+    present = set(labels)
+    if _is_categorical(labels):
+        return [label for label in labels.dtype.categories if label in present]
+    return sorted(present, key=lambda c: (c.lower(), c.swapcase()) if isinstance(c, str) else c)
 
 
 def _survival_columns(y: Any) -> tuple[Floats, Floats, np.ndarray, np.ndarray]:

@@ -141,3 +141,11 @@ def test_a_missing_extra_says_what_to_install(package, module, extra):
     message = result.stderr.splitlines()[-1]
     assert f"pip install {package}" in message
     assert f'".[{extra}]"' in message
+
+
+def test_the_judge_reads_masks_and_classes_as_the_fit_does():
+    x = np.random.default_rng(0).normal(size=(30, 3))
+    y = np.array(["a", "A", "b"])[np.digitize(x[:, 0] + np.sin(9 * x[:, 2]), [-0.3, 0.3])]
+    options = {"family": pyrglm.families.binomial(), "exclude": [False, True, False]}
+    fit = pyrglm.glmnet(x, y, nlambda=3, lambda_min_ratio=0.2, **options)
+    assert reference.glmnet_kkt(fit, x, y, **options).max() < 1e-6

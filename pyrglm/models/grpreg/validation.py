@@ -14,6 +14,7 @@ from pyrglm.models.grpreg.cv_result import CvGrpregFit
 from pyrglm.models.grpreg.outcome import make_fit, shown_order, time_order
 from pyrglm.models.grpreg.path import GrpregModel
 from pyrglm.models.grpreg.request import Request
+from pyrglm.models.running import read_progress
 from pyrglm.selection import measures
 from pyrglm.selection.curves import Curve
 from pyrglm.selection.folds import Fold, FoldRule, fold_labels, is_stratified, make_folds, r_folds
@@ -39,7 +40,8 @@ def validate(request: Request, given: Mapping[str, Any], bootstraps: bool) -> Cv
     if keep and labels is None:
         what = "cv_grpsurv" if is_cox else "return_y=True"
         raise ValueError(f"{what} needs folds that hold each row out at most once.")
-    run = request.run._replace(progress=flag(given["trace"], "trace") or request.run.progress)
+    progress = read_progress(request.run.progress, flag(given["trace"], "trace"))
+    run = request.run._replace(name=f"cv_{request.run.name}", progress=progress)
     path, scored = cross_validate_path(model, run, folds, _MEASURES[data.family], False, keep)
 
     # As in R, only the lambdas that every fold reached.
