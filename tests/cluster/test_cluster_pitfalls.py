@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from numpy.testing import assert_allclose
+from numpy.testing import assert_allclose, assert_array_equal
 from scipy.sparse import csc_array
 
 import pyrglm
@@ -46,13 +46,29 @@ def test_a_common_unit_changes_nothing_without_standardising(method, unit):
 
 @pytest.mark.parametrize("method", ["crl", "crl+lasso"])
 @pytest.mark.parametrize("others", [0, 2])
-def test_columns_that_cancel_in_their_mean_bring_one_warning(method, others):
+def test_given_clusters_that_cancel_in_their_mean_bring_one_warning(method, others):
     x, y = small()
     x, labels = np.c_[x[:, 0], 1 - 3 * x[:, 0], x[:, 3 : 3 + others]], ["pair", "pair", "u", "v"]
     with pytest.warns(UserWarning, match="cancel .* clusters: 'pair'") as caught:
         cv = model(method, cv=True)(x, y, clusters=labels[: 2 + others])
     assert len(caught) == 1
     assert not cv.fit.beta[:2].any()
+    assert cv.verify(x, y)["kkt"].max() <= 1e-6
+
+
+@pytest.mark.parametrize("method", ["crl", "crl+lasso"])
+@pytest.mark.parametrize("store", [np.asarray, csc_array])
+@pytest.mark.parametrize("standardize", [True, False])
+def test_found_clusters_do_not_cancel(method, store, standardize):
+    rng, signs = np.random.default_rng(0), np.array([1, -1, -1, 1, 1, 1])
+    agreeing = correlated(rng, 60, [0, 0, 0, 0, 1, 1], 0.1)
+    x, y = store(agreeing * signs + 1e6), agreeing[:, 0] + rng.normal(size=60) / 2
+    fit = model(method, cv=True, standardize=standardize)
+    cv, expected = fit(x, y), fit(agreeing, y)
+    assert_array_equal(cv.fit.signs, signs)
+    assert expected.fit.signs is None
+    assert_allclose(cv.fit.predict(x), expected.fit.predict(agreeing), atol=1e-5)
+    assert_allclose(cv.cvm, expected.cvm, rtol=1e-5)
     assert cv.verify(x, y)["kkt"].max() <= 1e-6
 
 

@@ -64,11 +64,12 @@ NO_INTERCEPT = because(
     "As in R there is no intercept, so a constant is a column or a y like any other.",
     *("constant column", "bad argument: constant x", *MEANS),
 )
-LINEAR = NO_INTERCEPT | because("It has no intercept.", *CONSTANT_Y, "constant in a fold")
+LINEAR = NO_INTERCEPT | because("It has no intercept.", *CONSTANT_Y)
 RIDGED = LINEAR | because("As in R, its ridge acts on the columns as they are.", *RESCALING)
 PAIRS = because("Products of centred columns are dense.", "never dense")
 FACTORS = PAIRS | {
     "lambda zero": "As in R, lambda must be positive.",
+    "coef": "As in R, its coefficients are by term: see tests/interactions.",
     **because("Text is a factor: see tests/interactions.", "text: pandas", "text: polars"),
 }
 MEANS_ONLY = because("It has a coefficient for each cluster, and not each column.", "lambda zero")
@@ -92,9 +93,10 @@ SQUARE = GRAPH | {
     **because("As in R, rho is in the units of s: see tests/graph.", *RESCALING),
 }
 BASIS = because("A spline basis is dense.", "never dense")
+SPLINES = BASIS | because("It fits nothing, and a constant gives zeros.", "coef", *CONSTANT_X)
 TABLES = {
     **because("Text and booleans are factors.", "text", "boolean x"),
-    **because("It fits nothing.", "constant column", *CONSTANT_X, *RESCALING),
+    **because("It fits nothing.", "coef", "constant column", *CONSTANT_X, *RESCALING),
     **because("Missing values have options of their own, tested with it.", "bad value"),
     **because("Its new rows are a frame.", "one row"),
     **because(
@@ -205,6 +207,7 @@ TABLE = [
         pyrglm.spca_path,
         options=SCALED | {"alpha": [0.1, 0.01]},
         output=lambda path, x: path.fits[1].predict(x),
+        exempt=because("It has none of its own, and its fits are those of spca.", "coef"),
     ),
     graph(pyrglm.glasso, options={"rho": 1}, prepare=covariance),
     graph(pyrglm.glassopath, options={"rholist": [0.5, 1]}, prepare=covariance),
@@ -213,7 +216,7 @@ TABLE = [
         pyrglm.expand_spline,
         output=lambda it, x: it.expand(x),
         by_column=True,
-        exempt=BASIS | because("A constant column gives zeros.", *CONSTANT_X),
+        exempt=SPLINES,
     ),
     Entry(
         pyrglm.make_x,

@@ -10,7 +10,7 @@ from numpy.testing import assert_array_equal
 
 import pyrglm
 from tests.interface.examples import offset_for
-from tests.pitfalls.entry import GROUP, NAMES, assert_same
+from tests.pitfalls.entry import GROUP, NAMES, assert_same, full_fit
 from tests.pitfalls.forms import DENSE_FORMS, SPARSE_FORMS, TABLE_FORMS, Y_FORMS, contents
 from tests.pitfalls.rows import row
 
@@ -102,6 +102,21 @@ def test_new_rows_are_matched_by_name(entry, frame):
     entry.assert_optimal(result, shuffled, y)
     with pytest.raises(ValueError, match=r"lacks columns that .*: 'c'"):
         entry.output(result, shuffled[list("abdef")])
+
+
+@row("coef", "x", where=lambda entry: entry.predicts and entry.function.__name__.islower())
+def test_coefficients_follow_their_columns_names(entry):
+    x, y = entry.data()
+    frame = pd.DataFrame(x, columns=NAMES).assign(flat=0.0)
+    group = pd.Series([*GROUP, 1], frame.columns)
+    results = [entry.fit(it, y, group=group) for it in (frame, frame.iloc[:, ::-1])]
+    tables = [full_fit(result).coef() for result in results]
+    if isinstance(tables[0], dict):
+        tables = [pd.concat(table, axis=1) for table in tables]
+    first, second = (table.loc[frame.columns].to_numpy() for table in tables)
+    assert first.any()
+    assert not first[-1].any()
+    np.testing.assert_allclose(np.abs(first), np.abs(second), atol=1e-4)  # a loading has no sign
 
 
 @row("one row", where=lambda entry: entry.predicts)

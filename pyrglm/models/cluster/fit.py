@@ -52,7 +52,8 @@ def cluster_lasso(
         "cugl"        sum_r sqrt(m_r) ||b_r||
         "csgl"        alpha ||b||_1 + (1 - alpha) sum_r sqrt(m_r) ||b_r||
 
-    Coefficients and predictions are on the original columns.
+    Coefficients and predictions are on the original columns. In a cluster that was found, and not
+    given as labels, columns that would cancel enter their mean with signs that agree.
 
     Parameters
     ----------

@@ -33,6 +33,7 @@ class ClusterModel:
 
     first_stage: GroupPath | None = None
     ridges: Floats | None = None
+    signs: Floats | None = None
 
     def __init__(self, name: str, arguments: Mapping[str, Any]) -> None:
         self.method = choice(arguments["method"], "method", METHODS)
@@ -90,7 +91,10 @@ class ClusterModel:
             if is_full:
                 self.ridges = ridges
             return solver
-        solver, cancels = representative_lasso(problem, length)
+        # Clustering ignores signs, so it can put together columns that the user never would.
+        solver, signs, cancels = representative_lasso(problem, length, self.clustering is not None)
+        if is_full and (signs < 0).any():
+            self.signs = signs
         if is_full and cancels.any():
             warn(
                 "Negatively correlated columns largely cancel in the mean that represents them, "

@@ -45,6 +45,8 @@ class ClusterLassoFit(PathFit):
         What the labels came from, unless they were given as such.
     ridge : array of shape (q,), or None
         For "ridged-cgl", each cluster's ridge, in the order of the sorted labels.
+    signs : array of shape (p,), or None
+        For "crl" and "crl+lasso", each column's sign in its cluster's mean, unless all are 1.
     method, family, alpha, standardize, weights, offset
         The checked arguments.
     df, ngroups : array, shape (L,)
@@ -64,6 +66,7 @@ class ClusterLassoFit(PathFit):
     alpha: float | None = None
     ridge: Floats | None = None
     first_stage: "ClusterLassoFit | None" = None
+    signs: Floats | None = None
 
     @property
     def family(self) -> str:
@@ -125,12 +128,12 @@ class ClusterLassoFit(PathFit):
         if (first := self.first_stage) is not None:
             kept = kept_clusters(first._solutions, self._grouping).repeat(self._length, axis=0)
             kkt, objective = check.lasso_within(*path, kept)
-            before = check.representatives(first._solutions, first.lambdas)[0]
+            before = check.representatives(first._solutions, first.lambdas, self.signs)[0]
             return np.maximum(kkt, before.repeat(self._length)), objective
         if self.ridge is not None:
             return check.ridged_group(*path, self.ridge)
         if self.method == "crl":
-            return check.representatives(*path)
+            return check.representatives(*path, self.signs)
         if self.method == "cgl":
             return check.orthonormal_group(*path)
         return check.sparse_group(*path, self.alpha or 0.0)
@@ -178,4 +181,5 @@ def _fit_of(
         alpha=model.alpha,
         ridge=model.ridges,
         first_stage=first,
+        signs=model.signs,
     )

@@ -52,7 +52,9 @@ class ClusterCheck:
         check = _MappedCheck(self._data, self._grouping, self._scale, maps, 1.0)
         return check.convex(solutions, lambdas, np.sqrt(self._sizes), 0 * self._sizes)
 
-    def representatives(self, solutions: Coefficients, lambdas: Floats) -> Checked:
+    def representatives(
+        self, solutions: Coefficients, lambdas: Floats, signs: Floats | None
+    ) -> Checked:
         def maps(_: int, root: Floats) -> tuple[Floats, Floats]:
             size, length = root.shape[1], float(np.linalg.norm(root.sum(axis=1)))
             ones = np.ones((int(length > _CANCELLED * np.linalg.norm(root)), size))
@@ -60,10 +62,11 @@ class ClusterCheck:
             return ones * scale, ones / (size * scale)
 
         longest = 1.0 if self._standardize else None
-        check = _MappedCheck(self._data, self._grouping, self._scale, maps, longest)
+        signed = self._scale if signs is None else self._scale * signs
+        check = _MappedCheck(self._data, self._grouping, signed, maps, longest)
         ones = np.ones(len(self._sizes))
         kkt, objective = check.convex(solutions, lambdas, ones, 0 * ones)
-        return np.where(self._is_even(solutions), kkt, np.inf), objective
+        return np.where(self._is_even(solutions, signed), kkt, np.inf), objective
 
     def lasso_within(self, solutions: Coefficients, lambdas: Floats, kept: Bools) -> Checked:
         """Each solution may use the clusters that its row of `kept` marks."""
@@ -78,10 +81,10 @@ class ClusterCheck:
             objective[at] = point.loss + lambdas[at] * point.norms.sum(axis=0)
         return violations / check.yardsticks(lambdas, ones, 0 * ones), objective
 
-    def _is_even(self, solutions: Coefficients) -> Bools:
+    def _is_even(self, solutions: Coefficients, scale: Floats) -> Bools:
         """Whether every cluster's scaled coefficients are equal."""
         codes, columns = self._grouping.codes[solutions.columns], solutions.columns
-        scaled = solutions.values * self._scale[columns, None]
+        scaled = solutions.values * scale[columns, None]
         sums = np.zeros((len(self._sizes), scaled.shape[1]))
         np.add.at(sums, codes, scaled)
         means = (sums / self._sizes[:, None])[codes] * self._varies[columns, None]
