@@ -13,7 +13,7 @@ from pyrglm.inputs.frames import Names, column_names, is_frame, list_some
 from pyrglm.inputs.matrices import as_matrix, as_new_matrix
 from pyrglm.inputs.values import as_dense, require_finite_matrix
 
-_COPIES = 4  # of a dense x: itself, its variables, and the search for pairs
+_COPIES = 6  # of a dense x, in a fit: itself, its variables, and the search for pairs
 _MOST_LEVELS = 2**31 - 1
 
 
@@ -41,11 +41,12 @@ class Coding(NamedTuple):
         """New rows as a matrix, with the codes of the fit."""
         if any(self.labels):
             x = code_new_factors(x, name, self.names or (), self.labels)
-        return self.checked(as_new_matrix(x, name, self.names, len(self.num_levels)), name)
+        rows = as_new_matrix(x, name, self.names, len(self.num_levels))
+        return self.checked(as_dense(rows, name, 2), name)
 
-    def checked(self, x: Any, name: str) -> Floats:
-        """The finite matrix x as a dense one, if its factors hold valid codes."""
-        x, factors = np.asarray(as_dense(x, name, _COPIES)), self.num_levels > 1
+    def checked(self, x: Floats, name: str) -> Floats:
+        """The finite matrix x, if its factors hold valid codes."""
+        x, factors = np.asarray(x), self.num_levels > 1
         codes = x[:, factors]
         is_bad = (codes != np.floor(codes)) | (codes < 0) | (codes >= self.num_levels[factors])
         if np.count_nonzero(is_bad):
@@ -84,7 +85,7 @@ def read_coding(x: Any, num_levels: Any) -> tuple[Coding, Floats]:
                 f"{len(levels)} levels: {list_some(levels)}."
             )
     coding = Coding(names, counts, labels)
-    return coding, coding.checked(matrix, "x")
+    return coding, coding.checked(as_dense(matrix, "x", _COPIES), "x")
 
 
 def _declared_counts(num_levels: Any, names: Names | None, found: Ints) -> Ints:
