@@ -44,6 +44,13 @@ def at_solutions(
     return value, slopes, np.maximum(np.abs(slopes.sum(axis=0)) - noise, 0.0)
 
 
+def gradient_scale(loss: Loss, design: CentredColumns, x: Source) -> float:
+    """About the most that a standardised column can pull on the bare model."""
+    if loss.family == "cox":  # whose slopes have no units, and may all be rounding
+        return 1.0
+    return float(np.abs(null_slopes(loss, design, x, design.varies & False)).sum()) or 1.0
+
+
 def null_slopes(
     loss: Loss, design: CentredColumns, x: Source, free: Bools, limits: Floats | None = None
 ) -> Floats:

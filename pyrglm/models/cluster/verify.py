@@ -49,7 +49,7 @@ class ClusterCheck:
             kept = lengths > _NEGLIGIBLE * lengths[0]
             return directions[kept] * lengths[kept, None], directions[kept] / lengths[kept, None]
 
-        check = _MappedCheck(self._data, self._grouping, self._scale, maps, 1.0)
+        check = _MappedCheck(self._data, self._grouping, self._scale, maps)
         return check.convex(solutions, lambdas, np.sqrt(self._sizes), 0 * self._sizes)
 
     def representatives(
@@ -61,9 +61,8 @@ class ClusterCheck:
             scale = length / size if self._standardize and length else 1.0
             return ones * scale, ones / (size * scale)
 
-        longest = 1.0 if self._standardize else None
         signed = self._scale if signs is None else self._scale * signs
-        check = _MappedCheck(self._data, self._grouping, signed, maps, longest)
+        check = _MappedCheck(self._data, self._grouping, signed, maps)
         ones = np.ones(len(self._sizes))
         kkt, objective = check.convex(solutions, lambdas, ones, 0 * ones)
         return np.where(self._is_even(solutions, signed), kkt, np.inf), objective
@@ -92,17 +91,13 @@ class ClusterCheck:
 
 
 class _MappedCheck(GroupCheck):
-    """Each cluster's coordinates are a linear map of beta * scale, over its columns that vary.
+    """Each cluster's coordinates are a linear map of beta * scale, over its columns that vary."""
 
-    `longest` is the largest deviation of the coordinates' columns; by default, that of x.
-    """
-
-    def __init__(
-        self, data: GroupData, grouping: Grouping, scale: Floats, maps: Maps, longest: float | None
-    ) -> None:
+    def __init__(self, data: GroupData, grouping: Grouping, scale: Floats, maps: Maps) -> None:
         self._scale, self._maps = scale, maps
+        self._deviations = [0.0]  # of the coordinates' columns
         super().__init__(data, grouping)
-        self._intercept_scale = longest or float(self._design.sd.max())
+        self._intercept_scale = max(self._deviations) or 1.0
 
     def _orthonormal_maps(self) -> tuple[Any, Any, Ints]:
         design, grouping, roots = self._design, self._grouping, np.sqrt(self._data.shares)
@@ -112,7 +107,8 @@ class _MappedCheck(GroupCheck):
             if len(used := columns[varies]):
                 block, scale = self._data.x[:, used], self._scale[used]
                 lengths, directions = singular_pairs(block, roots, design.centres[used], scale)
-                to_b, to_gradient = self._maps(cluster, lengths[:, None] * directions)
+                to_b, to_gradient = self._maps(cluster, root := lengths[:, None] * directions)
+                self._deviations.extend(np.linalg.norm(root @ to_gradient.T, axis=0))
                 pair = np.zeros((2, len(to_b), len(columns)))
                 pair[:, :, varies] = to_b * scale, to_gradient / scale
             forth.append(pair[0])

@@ -13,7 +13,7 @@ from pyrglm.models.centred import centred_columns
 from pyrglm.models.coefficients import Coefficients
 from pyrglm.models.glmnet.settings import Settings
 from pyrglm.models.verify_losses import Loss
-from pyrglm.models.verify_smooth import at_solutions, in_blocks, null_slopes
+from pyrglm.models.verify_smooth import at_solutions, gradient_scale, in_blocks, null_slopes
 
 _AT_BOUND = 1e-12  # relative: a bound is met on the standardised scale, and then scaled back
 _NOTHING_LEFT = 1e-10
@@ -84,7 +84,7 @@ def check_optimality(
     entry = pulls / (scale.ravel() * factors)[penalised]
     lambda_max = entry.max(initial=0.0) / max(alpha, 1e-3)
     # If the unpenalised columns leave only rounding to explain, the size of y is the yardstick.
-    spread = np.abs(null_slopes(loss, design, x, allowed & False)).sum() or 1.0
+    spread = gradient_scale(loss, design, x)
     if pulls.max(initial=0.0) <= _NOTHING_LEFT * spread * design.sd[penalised].max(initial=0.0):
         return violation / np.where(lambdas > 0, lambdas, spread), objective
     return violation / np.maximum(lambdas, 1e-4 * lambda_max), objective

@@ -18,7 +18,7 @@ from pyrglm.models.centred import centred_columns
 from pyrglm.models.coefficients import Coefficients
 from pyrglm.models.groups.data import GroupData
 from pyrglm.models.verify_losses import Loss
-from pyrglm.models.verify_smooth import at_solutions, in_blocks, null_slopes
+from pyrglm.models.verify_smooth import at_solutions, gradient_scale, in_blocks, null_slopes
 
 _TILE = 1 << 18
 _SMALLEST_SINGULAR_VALUE = 1e-10
@@ -105,8 +105,8 @@ class GroupCheck:
         """max(lambda, 1e-4 lambda_max), given each group's slopes at 0 when lambda is 1."""
         is_free = weights + l1 == 0
         pulls = np.abs(self._null_gradient(is_free)) * ~is_free[self.members]
-        bare = null_slopes(self._loss, self._design, self._data.x, self._design.varies & False)
-        spread = np.abs(bare).sum() * self._intercept_scale or 1.0  # no gradient is much larger
+        spread = gradient_scale(self._loss, self._design, self._data.x)
+        spread *= self._intercept_scale or 1.0
         if pulls.max(initial=0.0) <= _NOTHING_LEFT * spread:  # only rounding is left to explain
             return np.where(lambdas > 0, lambdas, spread)
         low, high = 0.0, (np.sqrt(self.group_sums(pulls**2)) / (weights + l1 + is_free)).max()
