@@ -51,6 +51,11 @@ def gradient_scale(loss: Loss, design: CentredColumns, x: Source) -> float:
     return float(np.abs(null_slopes(loss, design, x, design.varies & False)).sum()) or 1.0
 
 
+def negligible_share(loss: Loss) -> float:
+    """Of `gradient_scale`: a smaller pull on the null model is the error of `null_slopes`."""
+    return 1e-8 if loss.family == "cox" else 1e-10  # Cox's Hessian comes from differences
+
+
 def null_slopes(
     loss: Loss, design: CentredColumns, x: Source, free: Bools, limits: Floats | None = None
 ) -> Floats:

@@ -13,6 +13,9 @@ from pyrglm.pca.spectrum import line_lengths, polar
 Regression = Ridge | Penalised | Counted
 
 _CYCLE = 1e-6  # a return this close, as a share of one round's move, closes a cycle
+_PLAIN_ROUNDS = 200
+_MOST_TRIES = 12  # of fixed penalties
+_HELD_ROUNDS = 50_000  # for all those tries
 
 
 class Rounds(NamedTuple):
@@ -31,7 +34,7 @@ def unit_columns(b: Floats) -> Floats:
 def alternate(
     lines: Floats, start: Floats, regressions: Sequence[Regression], goal: Goal
 ) -> Rounds:
-    """From A = `start`. Counts of variables give no objective to descend, so no momentum."""
+    """From A = `start`. Counts of variables give no objective, so their momentum starts late."""
 
     def best_b(a: Floats) -> Floats:
         return np.array([each.solve(y) for each, y in zip(regressions, a.T @ lines, strict=True)]).T
@@ -60,10 +63,35 @@ def alternate(
                 break
             landmark = landmark if taken & (taken - 1) else a
         step *= used
-        age = 0 if has_counts or np.vdot(step, pull) <= 0 else age + 1
+        is_plain = has_counts and taken < _PLAIN_ROUNDS
+        age = 0 if is_plain or np.vdot(step, pull) <= 0 else age + 1
         ahead = a + momentum(age, np.vdot(step, step) ** 0.5) * step
         b = best_b(ahead)
     return Rounds(b if goal.as_r else best_b(a), a, taken, False)
+
+
+def hold_penalties(
+    lines: Floats, rounds: Rounds, regressions: list[Regression], goal: Goal
+) -> tuple[Rounds, list[Regression]]:
+    """For counts whose rounds do not settle: seek fixed penalties whose fit has those counts.
+
+    If there seem to be none, the rounds come back as they were.
+    """
+    counted = {j: each for j, each in enumerate(regressions) if isinstance(each, Counted)}
+    held, a, taken = list(regressions), rounds.a, rounds.taken
+    most = taken + _HELD_ROUNDS
+    counts, missed = np.count_nonzero(rounds.b, axis=0), list(counted)
+    for _ in range(_MOST_TRIES):
+        for j in missed:
+            held[j] = counted[j].fixed_at(a[:, j] @ lines)
+        b, a, more, finished = alternate(lines, a, held, goal._replace(most_steps=most - taken))
+        taken += more
+        missed = [j for j in counted if np.count_nonzero(b[:, j]) != counts[j]]
+        if not finished:
+            break
+        if not missed:
+            return Rounds(b, a, taken, True), held
+    return rounds, regressions
 
 
 def _largest_move(before: Floats, after: Floats) -> float:

@@ -51,7 +51,7 @@ class Counted:
 
     def __init__(self, lines: Floats, lengths: Floats, ridge: float, count: int) -> None:
         self.threshold = 0.0
-        self._count = count
+        self._count, self._lengths = count, lengths
         self._support = empty_support(lines, lengths, min(len(lines), count + _SPARE), ridge, 1.0)
 
     def solve(self, y: Floats) -> Floats:
@@ -62,6 +62,13 @@ class Counted:
         scale, _ = follow(self._support, np.zeros(len(y)), y, span, self._count)
         self.threshold = 1 / scale
         return _coefficients(self._support) / scale
+
+    def fixed_at(self, y: Floats) -> Penalised:
+        """A penalty in the middle of the range that gives the count for this y."""
+        lines, ridge = self._support.lines, self._support.ridge
+        fewer = Counted(lines, self._lengths, ridge, self._count - 1)
+        self.solve(y), fewer.solve(y)
+        return Penalised(lines, self._lengths, ridge, (self.threshold + fewer.threshold) / 2)
 
 
 def _coefficients(support: Support) -> Floats:

@@ -10,6 +10,7 @@ import numpy as np
 from pyrglm.arrays import Floats
 from pyrglm.reference.glmnet_terms import as_dense
 from pyrglm.reference.group_terms import GroupTerms, moments, scaled
+from pyrglm.reference.partial_likelihood import PartialLikelihood
 from pyrglm.reference.responses import read_response
 from pyrglm.reference.solving import ReferencePath
 
@@ -50,7 +51,10 @@ def glinternet(x: Any, y: Any, num_levels: Any, *, lambda_: Any, **options: Any)
     path = terms.solve(lambda_)
     a, b = terms.coordinates(path)
     norms = dict(zip(problem.blocks, terms.unit * terms.norms(b), strict=True))
-    return InteractionPath(path.lambda_, terms.objective(path), terms.eta(a, b), norms)
+    objective, loss = terms.objective(path), terms.response.loss
+    if isinstance(loss, PartialLikelihood):  # whose weights sum to 1
+        objective += (loss.weights @ loss.event) * np.log(problem.weights.sum())
+    return InteractionPath(path.lambda_, objective, terms.eta(a, b), norms)
 
 
 @dataclass

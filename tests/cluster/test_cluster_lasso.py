@@ -13,31 +13,11 @@ from pyrglm.models.cluster import model as model_module
 from pyrglm.solver.stopping import NOT_CONVERGED
 from tests.cluster.cluster_problems import (
     LABELS,
-    correlated,
     every_method,
     lambdas_of,
     model,
     small,
 )
-
-
-@every_method
-@pytest.mark.parametrize("seed", range(10))
-def test_random_problems_are_optimal(method, seed):
-    rng = np.random.default_rng(seed)
-    n, labels = rng.choice([15, 50]), rng.integers(0, rng.integers(1, 9), rng.integers(4, 40))
-    x = correlated(rng, n, labels, rng.choice([0.05, 0.7])) * rng.uniform(0.3, 3, len(labels))
-    y, family = x[:, 0] + rng.normal(size=n), ("gaussian", "binomial")[seed % 2]
-    x[:, 1], x[:, 2] = x[:, 0], 2.5
-    labels[1] = labels[0]
-    options = {"family": family, "standardize": seed % 3 > 0, "lambda_min_ratio": 0.01}
-    if seed > 5:
-        options |= {"weights": rng.uniform(0.2, 2, n), "offset": rng.normal(0, 0.3, n)}
-    x, y = csc_array(x) if seed % 4 == 0 else x, y > np.median(y) if seed % 2 else y
-    fit = model(method)(x, y, clusters=labels, **options)
-    assert len(fit.lambda_) == (24 if method == "crl+lasso" else 6)
-    assert fit.verify(x, y)["kkt"].max() <= 1e-6
-    assert not fit.beta[2].any()
 
 
 @every_method

@@ -27,7 +27,8 @@ def shuffled_blocks(sizes):
 def assert_optimal(fit, s):
     np.testing.assert_array_equal(fit.wi, fit.wi.T)
     np.testing.assert_array_equal(fit.w, fit.w.T)
-    assert np.linalg.eigvalsh(fit.wi)[0] > 0
+    roots = np.sqrt(fit.wi.diagonal())
+    assert np.linalg.eigvalsh(fit.wi / np.outer(roots, roots))[0] > 0
     assert glasso_kkt(fit.wi, s, fit.rho, fit.zero, fit.penalize_diagonal) <= 1e-6
     np.testing.assert_allclose(fit.w, np.linalg.inv(fit.wi), rtol=0, atol=1e-6 * fit.w.max())
     assert fit.errflag == 0

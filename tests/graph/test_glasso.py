@@ -1,5 +1,6 @@
 """`glasso` and `glassopath` reach the optimum, and their results describe it."""
 
+import warnings
 from dataclasses import replace
 
 import numpy as np
@@ -12,7 +13,7 @@ from pyrglm import reference
 from pyrglm.graph.problem import find_components
 from pyrglm.models.glasso.request import Penalty, make_problem
 from tests.graph.graph_problems import assert_optimal, covariance, rows, shuffled_blocks
-from validation.hard_graphs import attempt
+from validation.differential.unsupervised import glasso_call, singular_glasso_call
 
 S = covariance()
 SPREAD = np.random.default_rng(1).uniform(0, 0.2, S.shape)
@@ -37,18 +38,30 @@ def test_it_agrees_with_cvxpy(name, approx):
     assert fit.w.any() != approx
 
 
-@pytest.mark.parametrize("seed", range(24))
+@pytest.mark.parametrize("seed", range(40))
 def test_random_problems_are_optimal_and_within_their_own_bound(seed):
-    rng = np.random.default_rng(seed)
-    s = covariance(rng.integers(3, 100), rng.integers(2, 70), seed)
-    fit = pyrglm.glasso(s, 10 ** rng.uniform(-2, 0), penalize_diagonal=seed % 2)
-    assert_optimal(fit, s)
-    assert fit.verify(s)["kkt"].item() <= 1.001 * fit.del_ + 1e-8
+    call = glasso_call(seed)
+    fits, s = call.fit(), call.data["s"]
+    for fit in fits if call.function is pyrglm.glassopath else [fits]:
+        assert fit.verify(s)["kkt"].item() <= min(1.001 * fit.del_ + 1e-8, 1e-6)
+        if not fit.approx:
+            assert_optimal(fit, s)
 
 
-def test_hard_problems():
-    """A slice of `python -m validation.hard_graphs`."""
-    assert [seed for seed in [*range(0, 1000, 13), 452, 693] if not attempt(seed).is_right] == []
+@pytest.mark.parametrize("seed", [*range(0, 1000, 13), 21, 30, 47, 295, 452, 693])
+def test_a_singular_problem_is_optimal_but_for_rounding_and_warns_of_that(seed):
+    call = singular_glasso_call(seed)
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", pyrglm.ConvergenceWarning)
+        fit = call.fit()
+    assert np.array_equal(fit.wi, fit.wi.T)
+    assert np.array_equal(fit.w, fit.w.T)
+    roots, kkt = np.sqrt(fit.wi.diagonal()), call.kkt(fit)
+    least, *_, most = np.linalg.eigvalsh(fit.wi / np.outer(roots, roots))
+    assert least > 0
+    assert bool(caught) == (kkt > 1e-6)
+    # The rounding in any inverse of wi, against a yardstick down to 1e-4, up to half the digits.
+    assert kkt <= 1e-6 + np.finfo(float).eps * most / least / 1e-4 or most / least > 1e8
 
 
 @pytest.mark.parametrize("seed", range(12))

@@ -32,37 +32,3 @@ def small(kind, n=80, seed=0):
     rng = np.random.default_rng(seed)
     x = rng.integers(1, 4, size=(n, 6)) * (rng.random((n, 6)) < 0.5) * 1.0
     return x, response(kind, 0.5 * (x[:, 0] - x[:, 1]), rng)
-
-
-def random_problem(kind, seed):
-    """Correlated groups in any order, some of them degenerate, under random options."""
-    rng = np.random.default_rng(seed)
-    n, sizes = (
-        rng.choice([25, 60, 170]),
-        rng.integers(1, rng.choice([4, 12]), rng.choice([2, 9, 60])),
-    )
-    index = np.repeat(rng.permutation(len(sizes)), sizes)
-    p = len(index)
-    x = rng.normal(size=(n, p)) + rng.choice([0, 2]) * rng.normal(size=(n, len(sizes)))[:, index]
-    x += rng.choice([0, 1]) * rng.normal(size=(n, 1)) + rng.choice([0, 1]) * rng.normal(size=p)
-    x *= rng.random((n, p)) < rng.choice([0.3, 1])
-    y = response(kind, x[:, :4].sum(axis=1) / x[:, :4].sum(axis=1).std(), rng)
-    if p > 5 and rng.random() < 0.5:
-        x[:, -1], x[:, -3] = rng.choice([0, 2.5]), x[:, -2]
-    x *= 10 ** rng.uniform(-1, 1, p)
-    if rng.random() < 0.5:
-        index = rng.permutation(index)
-    options = {"alpha": rng.choice([0, 0.3, 0.95, 1]), "nlam": rng.choice([3, 20])}
-    if rng.random() < 0.5:
-        options["weights"] = rng.exponential(size=n) * (rng.random(n) < 0.9)
-    if rng.random() < 0.5:
-        options["offset"] = rng.normal(size=n) / 2
-    if kind.startswith("stand"):
-        options["is_pen"] = rng.choice([1, 1, 2.5], len(sizes))
-        if n > 100 and rng.random() < 0.5:
-            options["is_pen"][0] = 0
-        options["min_lam_frac"] = rng.choice([0.05, 0.005])
-    else:
-        options["standardize"], options["min_frac"] = rng.random() < 0.6, rng.choice([0.1, 0.005])
-        options["cox_ties"] = rng.choice(["breslow", "efron"])
-    return np.asarray(x, order=rng.choice(["C", "F"])), y, index, options

@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from scipy import sparse
 
 import pyrglm
 from tests.groups.grpreg_problems import (
@@ -18,6 +17,8 @@ from tests.groups.grpreg_problems import (
     orthonormal,
     worst_kkt,
 )
+from tests.random_calls import assert_optimal
+from validation.differential.group_models import grpreg_call
 
 MODELS = [
     (family, penalty)
@@ -27,40 +28,10 @@ MODELS = [
 ]
 
 
-def random_problem(family, penalty, seed):
-    rng = np.random.default_rng([seed, FAMILIES.index(family), len(penalty), ord(penalty[-1])])
-    n, p = (40, 60) if rng.random() < 0.25 else (rng.integers(60, 150), rng.integers(6, 16))
-    x, y = make_data(family, n, p, seed)
-    group = rng.permutation(np.arange(p) % rng.integers(2, p)) + 1
-    options = {"warn": False, "nlambda": 15}
-    if rng.random() < 0.4:
-        group[rng.choice(p, 2, replace=False)] = 0
-    if rng.random() < 0.3:
-        x[:, 2], group[2] = 2 * x[:, 3] + 1, group[3]
-    if rng.random() < 0.3:
-        x[:, 4] = 7.0
-    if rng.random() < 0.4:
-        options["alpha"] = rng.uniform(0.2, 0.95)
-    if rng.random() < 0.4:
-        options["group_multiplier"] = rng.uniform(0.3, 3, len(set(group) - {0}))
-    if rng.random() < 0.4:
-        options["weights"] = rng.integers(0, 5, n) / 2
-    if rng.random() < 0.4:
-        options["offset"] = rng.normal(size=n) / 4
-    if rng.random() < 0.4:
-        options["gamma"] = rng.uniform(0.3, 0.8) if penalty == "gBridge" else rng.uniform(2.5, 8)
-    if rng.random() < 0.3:
-        x = sparse.csc_array(x * (rng.random(x.shape) < 0.6))
-    return x, y, group, options
-
-
 @pytest.mark.parametrize(("family", "penalty"), MODELS)
 def test_random_problems_meet_their_equations(family, penalty):
-    for seed in range(8):
-        x, y, group, options = random_problem(family, penalty, seed)
-        result = fit(family, x, y, group, penalty, **options)
-        assert result.stop_reason in ("complete", "saturated"), seed
-        assert worst_kkt(result, x, y) <= 1e-6, seed
+    for seed in range(0, 56, 7):  # the small ones
+        assert_optimal(grpreg_call([family], [penalty], seed))
 
 
 @pytest.mark.parametrize(("family", "penalty"), MODELS)

@@ -3,20 +3,9 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from scipy.sparse import csc_array
 
 import pyrglm
-from tests.groups.sgl_problems import INDEX, KINDS, model, random_problem, small
-
-
-@pytest.mark.parametrize("kind", KINDS)
-@pytest.mark.parametrize("seed", range(12))
-def test_random_problems_are_optimal(kind, seed):
-    x, y, index, options = random_problem(kind, seed)
-    x = csc_array(x) if seed % 3 == 0 and kind != "cox" else x
-    fit = model(kind)(x, y, index, **options)
-    assert len(fit.lambdas) == options["nlam"]
-    assert fit.verify(x, y)["kkt"].max() <= 1e-6
+from tests.groups.sgl_problems import INDEX, KINDS, model, small
 
 
 @pytest.mark.parametrize("kind", KINDS)

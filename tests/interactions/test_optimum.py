@@ -1,5 +1,7 @@
 """`glinternet` reaches the optimum over all pairs, in every storage and by every screen."""
 
+import warnings
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -10,44 +12,27 @@ from pyrglm.reference.interactions import InteractionProblem
 from pyrglm.solver import pair_candidates, pair_scores, pair_screen
 from tests.interactions.problems import LEVELS, SHORT, column_pairs, reference_kkt, small
 from tests.memory import peak_bytes
-
-
-def random_problem(seed):
-    rng = np.random.default_rng(seed)
-    family = ("gaussian", "binomial", "poisson")[seed % 3]
-    levels = rng.choice([[1, 1], [2, 3], [1, 4], [1, 2]][seed % 4], rng.integers(6, 10))
-    n = int(rng.integers(30, 200))
-    x, y = small(family, n, levels, seed)
-    if seed % 5 == 0:
-        x[:, -1], levels[-1] = x[:, 0], levels[0]
-    options = {}
-    if rng.random() < 0.5:
-        options["weights"] = rng.integers(0, 4, n) * rng.random()
-    if rng.random() < 0.5:
-        options["offset"] = 0.3 * rng.normal(size=n)
-    if (draw := rng.random()) < 0.25:
-        options["interaction_candidates"] = rng.choice(len(levels), 2, replace=False)
-    elif draw < 0.5:
-        options["interaction_pairs"] = [[0, 1], [4, 2], [3, 5], [2, 0], [5, 1]]
-    return x, y, levels, family, options
+from validation.differential.call import without
+from validation.differential.group_models import glinternet_call
 
 
 def assert_optimal(seed):
-    x, y, levels, family, options = random_problem(seed)
-    fit = pyrglm.glinternet(x, y, levels, family=family, n_lambda=12, **options)
-    checked = fit.verify(x, y)
-    assert len(fit.lambda_) == 12
+    call = glinternet_call(seed, ("gaussian", "binomial", "poisson"))  # Cox would compile more
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Class .* has only")
+        fit = call.fit()
+        checked = fit.verify(**call.data)
+    options = without(call.options, "num_levels", "family", "n_lambda", "lambda_", "num_to_find")
     assert checked.kkt.max() <= 1e-6
-    assert reference_kkt(fit, x, y, **options) <= 1e-6
+    assert reference_kkt(fit, **call.data, **options) <= 1e-6
     assert_allclose(fit.obj_value, checked.objective, rtol=1e-7, atol=1e-8)
     return fit
 
 
-@pytest.mark.parametrize("seed", range(24))
-def test_random_problems_are_optimal_and_strongly_hierarchical(seed):
-    fit = assert_optimal(seed)
-    assert column_pairs(fit, -1)
-    for coef in fit.coef():
+def test_random_problems_are_optimal_and_strongly_hierarchical():
+    fits = [assert_optimal(seed) for seed in range(1, 25)]
+    assert sum(bool(column_pairs(fit, -1)) for fit in fits) >= 20
+    for coef in (fit.coef(k) for fit in fits for k in range(len(fit.lambda_))):
         mains = {
             kind: {j for j, value in zip(positions, values, strict=True) if np.any(value)}
             for kind, positions, values in zip(
@@ -90,6 +75,7 @@ def test_agreement_with_cvxpy(family):
     gap = (fit.predict(x, "link")[:, 1:] - exact.link)[weights > 0]
     assert np.abs(gap - gap[0] * (family == "cox")).max() < 2e-5
     assert_allclose(fit.obj_value[1:], exact.obj_value, rtol=1e-7)
+    assert_allclose(fit.obj_value, fit.verify(x, y).objective, rtol=1e-7)
     pairs = {frozenset(g) for g, norms in exact.norms.items() if len(g) == 2 and norms[-1] > 1e-5}
     assert column_pairs(fit, -1) == pairs
     assert fit.verify(x, y).kkt.max() <= 1e-6

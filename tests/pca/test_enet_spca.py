@@ -75,6 +75,16 @@ def test_duplicated_columns_enter_together():
     assert_allclose(loadings[:8], loadings[8:], atol=1e-5)
 
 
+def test_counts_that_cycle_settle_at_fixed_penalties(monkeypatch):
+    x = factor_data(60, 30, 3, 5)
+    fit = pyrglm.enet_spca(x, 3, 4, sparse="varnum")
+    assert_array_equal(fit.nonzero, 4)
+    assert fit.verify(x)["kkt"].item() <= 1e-6
+    monkeypatch.setattr("pyrglm.pca.alternation._MOST_TRIES", 0)
+    with pytest.warns(pyrglm.ConvergenceWarning, match="cycle"):
+        pyrglm.enet_spca(x, 3, 4, sparse="varnum")
+
+
 def test_counts_with_no_fixed_point_say_so():
     with pytest.warns(pyrglm.ConvergenceWarning, match="cycle"):
         fit = pyrglm.enet_spca(factor_data(60, 30, 3, 9), 3, 4, sparse="varnum")

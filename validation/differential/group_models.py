@@ -114,9 +114,9 @@ def cluster_call(seed: int) -> Call:
     return Call(pyrglm.cluster_lasso, {"x": x, "y": y}, options | path, rivals)
 
 
-def glinternet_call(seed: int) -> Call:
+def glinternet_call(seed: int, families: Sequence[str] = _FAMILIES) -> Call:
     rng, n, p = draws.start("glinternet", seed)
-    family, p = pick(rng, _FAMILIES), 2 + p % (4 if is_compared(seed) else 11)
+    family, p = pick(rng, families), 2 + p % (4 if is_compared(seed) else 11)
     levels = rng.choice(pick(rng, [[1], [2, 3], [1, 4], [1, 1, 2, 9]]), p)
     z = draws.dense(draws.any_columns(rng, n, p))
     codes = z.argsort(axis=0, kind="stable").argsort(axis=0) * levels // n

@@ -105,6 +105,8 @@ class GlinternetModel:
         )
         solutions, count = _solutions(scaling, screen.design, solved, unit), len(solved.beta)
         objective = solved.values + lambdas[:count] * solutions.norms.sum(axis=0)
+        if data.family == "cox":  # the solver's risk sets add up shares, and not weights
+            objective += (shares @ data.y[:, 2]) * math.log(data.weights.sum())
         return PairPath(
             lambdas[:count].copy(), solutions, objective, kkt[:count], solved.verdict, shortfall
         )

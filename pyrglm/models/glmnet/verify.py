@@ -13,10 +13,15 @@ from pyrglm.models.centred import centred_columns
 from pyrglm.models.coefficients import Coefficients
 from pyrglm.models.glmnet.settings import Settings
 from pyrglm.models.verify_losses import Loss
-from pyrglm.models.verify_smooth import at_solutions, gradient_scale, in_blocks, null_slopes
+from pyrglm.models.verify_smooth import (
+    at_solutions,
+    gradient_scale,
+    in_blocks,
+    negligible_share,
+    null_slopes,
+)
 
 _AT_BOUND = 1e-12  # relative: a bound is met on the standardised scale, and then scaled back
-_NOTHING_LEFT = 1e-10
 
 
 def check_optimality(
@@ -85,7 +90,8 @@ def check_optimality(
     lambda_max = entry.max(initial=0.0) / max(alpha, 1e-3)
     # If the unpenalised columns leave only rounding to explain, the size of y is the yardstick.
     spread = gradient_scale(loss, design, x)
-    if pulls.max(initial=0.0) <= _NOTHING_LEFT * spread * design.sd[penalised].max(initial=0.0):
+    noise = negligible_share(loss) * spread
+    if pulls.max(initial=0.0) <= noise * design.sd[penalised].max(initial=0.0):
         return violation / np.where(lambdas > 0, lambdas, spread), objective
     return violation / np.maximum(lambdas, 1e-4 * lambda_max), objective
 

@@ -18,12 +18,17 @@ from pyrglm.models.centred import centred_columns
 from pyrglm.models.coefficients import Coefficients
 from pyrglm.models.groups.data import GroupData
 from pyrglm.models.verify_losses import Loss
-from pyrglm.models.verify_smooth import at_solutions, gradient_scale, in_blocks, null_slopes
+from pyrglm.models.verify_smooth import (
+    at_solutions,
+    gradient_scale,
+    in_blocks,
+    negligible_share,
+    null_slopes,
+)
 
 _TILE = 1 << 18
 _SMALLEST_SINGULAR_VALUE = 1e-10
 _ROUNDING = 2 * np.finfo(float).eps
-_NOTHING_LEFT = 1e-10
 _HALVINGS = 60
 
 
@@ -107,7 +112,7 @@ class GroupCheck:
         pulls = np.abs(self._null_gradient(is_free)) * ~is_free[self.members]
         spread = gradient_scale(self._loss, self._design, self._data.x)
         spread *= self._intercept_scale or 1.0
-        if pulls.max(initial=0.0) <= _NOTHING_LEFT * spread:  # only rounding is left to explain
+        if pulls.max(initial=0.0) <= negligible_share(self._loss) * spread:
             return np.where(lambdas > 0, lambdas, spread)
         low, high = 0.0, (np.sqrt(self.group_sums(pulls**2)) / (weights + l1 + is_free)).max()
         for _ in range(_HALVINGS):

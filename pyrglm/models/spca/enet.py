@@ -12,12 +12,12 @@ from pyrglm.models.spca.components import adjusted_variances
 from pyrglm.models.spca.data import Gram, Rows, read_gram, read_rows
 from pyrglm.models.spca.enet_result import EnetSpcaFit
 from pyrglm.models.spca.settings import read_stopping
-from pyrglm.pca.alternation import Regression, alternate, unit_columns
+from pyrglm.pca.alternation import Regression, alternate, hold_penalties, unit_columns
 from pyrglm.pca.regressions import Counted, Penalised, Ridge
 from pyrglm.pca.spectrum import Spectrum, line_lengths, of_eigenpairs
 from pyrglm.threads import blas_threads
 
-_MOST_COUNTED_ROUNDS = 10_000  # counts need not have a fixed point
+_MOST_COUNTED_ROUNDS = 2000  # counts need not have a fixed point
 
 
 @suggests_arguments
@@ -98,6 +98,8 @@ def enet_spca(
         if sparse == "varnum" and not goal.as_r:
             goal = goal._replace(most_steps=max(stopping.max_iter, _MOST_COUNTED_ROUNDS))
         rounds = alternate(spectrum.lines, spectrum.start, regressions, goal)
+        if sparse == "varnum" and not (goal.as_r or rounds.finished):
+            rounds, regressions = hold_penalties(spectrum.lines, rounds, regressions, goal)
         loadings = unit_columns(rounds.b) + 0.0  # no negative zero
         covariance = loadings.T @ spectrum.times(loadings)
 

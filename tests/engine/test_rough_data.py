@@ -1,0 +1,23 @@
+"""glmnet's slice of `python -m validation.differential`. CI also runs it with bounds checks."""
+
+import pytest
+
+from tests.random_calls import assert_optimal
+from validation.differential.models import ELASTIC_NETS
+
+# Seeds that once failed: refits were held to another yardstick than that of `verify`, which in
+# turn took rounding for a gradient where every risk set has one row.
+FOUND = {
+    "binomial": [603],
+    "poisson": [621],
+    "multinomial": [683],
+    "mgaussian": [587],
+    "cox": [206, 645, 1677],
+    "families": [343, 404],
+}
+
+
+@pytest.mark.parametrize("model", ELASTIC_NETS)
+def test_random_calls_are_optimal(model):
+    for seed in [*range(40), *FOUND.get(model, ())]:
+        assert_optimal(ELASTIC_NETS[model](seed))
