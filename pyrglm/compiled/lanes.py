@@ -6,7 +6,7 @@ LLVM lowers the operations to whatever vector width the processor has.
 """
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from llvmlite import ir
@@ -21,34 +21,40 @@ def padded(n: int) -> int:
     return n + -n % LANES
 
 
-class _LanesType(types.Type):
-    def __init__(self, dtype: Any) -> None:
-        self.dtype = dtype
-        super().__init__(f"Lanes({dtype})")
+class LanesType(types.Type):
+    def __init__(self, dtype: Any, width: int = LANES) -> None:
+        self.dtype, self.width = dtype, width
+        super().__init__(f"Lanes({dtype}, {width})")
 
 
-@register_model(_LanesType)
+@register_model(LanesType)
 class _LanesModel(models.PrimitiveModel):
-    def __init__(self, manager: Any, lanes: _LanesType) -> None:
+    def __init__(self, manager: Any, lanes: LanesType) -> None:
         element = manager.lookup(lanes.dtype).get_value_type()
-        super().__init__(manager, lanes, ir.VectorType(element, LANES))
+        super().__init__(manager, lanes, ir.VectorType(element, lanes.width))
 
 
-def _spread(context: Any, builder: Any, value: Any, source: Any, target: Any) -> Any:
+def shuffled(builder: Any, value: Any, picks: Iterable[int]) -> Any:
+    picks = list(picks)
+    return builder.shuffle_vector(value, value, ir.VectorType(cgutils.int32_t, len(picks))(picks))
+
+
+def spread(context: Any, builder: Any, value: Any, source: Any, target: Any) -> Any:
     """Cast a value to the target type, repeating a scalar in every lane."""
-    if not isinstance(target, _LanesType) or source == target:
+    if not isinstance(target, LanesType) or source == target:
         return context.cast(builder, value, source, target)
-    if isinstance(source, _LanesType):
+    if isinstance(source, LanesType):
         convert = builder.fptrunc if target.dtype == types.float32 else builder.fpext
+        convert = convert if source.dtype in types.real_domain else builder.sitofp
         return convert(value, context.get_value_type(target))
     scalar = context.cast(builder, value, source, target.dtype)
     empty = context.get_value_type(target)(ir.Undefined)
     first = builder.insert_element(empty, scalar, cgutils.int32_t(0))
-    return builder.shuffle_vector(first, empty, ir.VectorType(cgutils.int32_t, LANES)(None))
+    return shuffled(builder, first, [0] * target.width)
 
 
 def _entry_type(array: Any) -> Any:
-    return _LanesType(array.dtype) if array.ndim == 2 else array.dtype
+    return LanesType(array.dtype) if array.ndim == 2 else array.dtype
 
 
 def _access(type_of: Callable[[Any], Any]) -> tuple[Any, Any]:
@@ -61,7 +67,7 @@ def _access(type_of: Callable[[Any], Any]) -> tuple[Any, Any]:
         index = context.cast(builder, args[1], index_type, types.intp)
         start = builder.mul(index, index.type(LANES)) if array_type.ndim == 2 else index
         if context.enable_boundscheck:
-            last = LANES - 1 if isinstance(item_type, _LanesType) else 0
+            last = LANES - 1 if isinstance(item_type, LanesType) else 0
             for item in (start, builder.add(start, start.type(last))):
                 cgutils.do_boundscheck(context, builder, item, array.nitems)
         pointer = context.get_value_type(item_type).as_pointer()
@@ -70,17 +76,14 @@ def _access(type_of: Callable[[Any], Any]) -> tuple[Any, Any]:
     @intrinsic
     def read(typing: Any, array: Any, index: Any) -> Any:
         def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-            item = builder.load(address(context, builder, signature, args), align=2)
-            return builder.sitofp(item, context.get_value_type(result)) if widens else item
+            return builder.load(address(context, builder, signature, args), align=1)
 
-        widens = type_of(array) == _LanesType(types.int16)
-        result = _LanesType(types.float32) if widens else type_of(array)
-        return (result(array, index), build) if array.layout == "C" else None
+        return (type_of(array)(array, index), build) if array.layout == "C" else None
 
     @intrinsic
     def write(typing: Any, array: Any, index: Any, value: Any) -> Any:
         def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-            item = _spread(context, builder, args[2], value, type_of(array))
+            item = spread(context, builder, args[2], value, type_of(array))
             builder.store(item, address(context, builder, signature, args), align=4)
 
         return (types.none(array, index, value), build) if array.layout == "C" else None
@@ -88,8 +91,8 @@ def _access(type_of: Callable[[Any], Any]) -> tuple[Any, Any]:
     return read, write
 
 
-# Eight consecutive entries of a vector. 16-bit integers are read as single precision.
-load, store = _access(lambda array: _LanesType(array.dtype))
+# Eight consecutive entries of a vector.
+load, store = _access(lambda array: LanesType(array.dtype))
 # One entry of a vector, or one row of an array of eight columns: one loop serves both.
 get, put = _access(_entry_type)
 
@@ -103,7 +106,7 @@ def _zero(type_of: Callable[[Any], Any]) -> Any:
     return zero
 
 
-zero_lanes = _zero(lambda array: _LanesType(array.dtype))
+zero_lanes = _zero(lambda array: LanesType(array.dtype))
 zero_entry = _zero(_entry_type)
 
 
@@ -113,7 +116,7 @@ def nonzero(typing: Any, entry: Any) -> Any:
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         differs = builder.fcmp_unordered("!=", args[0], args[0].type(None))
-        bits = ir.IntType(LANES if isinstance(entry, _LanesType) else 1)
+        bits = ir.IntType(LANES if isinstance(entry, LanesType) else 1)
         return builder.icmp_unsigned("!=", builder.bitcast(differs, bits), bits(0))
 
     return types.boolean(entry), build
@@ -163,9 +166,8 @@ def _fold(combine: Callable[[Any, Any, Any], Any]) -> Any:
         def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
             value = args[0]
             for distance in (4, 2, 1):
-                partners = [lane ^ distance for lane in range(LANES)]
-                order = ir.VectorType(cgutils.int32_t, LANES)(partners)
-                value = combine(builder, value, builder.shuffle_vector(value, value, order))
+                partners = shuffled(builder, value, (lane ^ distance for lane in range(LANES)))
+                value = combine(builder, value, partners)
             return builder.extract_element(value, cgutils.int32_t(0))
 
         return lanes.dtype(lanes), build
@@ -173,33 +175,14 @@ def _fold(combine: Callable[[Any, Any, Any], Any]) -> Any:
     return fold
 
 
-@intrinsic
-def totals(typing: Any, a: Any, b: Any, c: Any, d: Any, e: Any, f: Any, g: Any, h: Any) -> Any:
-    """Lane k is the total of argument k, in a third of the steps that eight totals take."""
-
-    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        order, sums = ir.VectorType(cgutils.int32_t, LANES), list(args)
-        for picks, apart in (([0, 2, 8, 10, 4, 6, 12, 14], 1),) * 2 + (
-            ([0, 1, 2, 3, 8, 9, 10, 11], 4),
-        ):
-            halves = order(picks), order([pick + apart for pick in picks])
-            sums = [
-                builder.fadd(*(builder.shuffle_vector(left, right, half) for half in halves))
-                for left, right in zip(sums[::2], sums[1::2], strict=True)
-            ]
-        return sums[0]
-
-    return a(a, b, c, d, e, f, g, h), build
-
-
 def _binary(emit: Callable[[Any, Any, Any], Any]) -> Any:
     @intrinsic
     def apply(typing: Any, left: Any, right: Any) -> Any:
-        lanes = left if isinstance(left, _LanesType) else right
+        lanes = left if isinstance(left, LanesType) else right
 
         def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
             pairs = zip(args, signature.args, strict=True)
-            return emit(builder, *(_spread(context, builder, *pair, lanes) for pair in pairs))
+            return emit(builder, *(spread(context, builder, *pair, lanes) for pair in pairs))
 
         return lanes(left, right), build
 
@@ -217,11 +200,11 @@ def _larger(builder: Any, left: Any, right: Any) -> Any:
 @intrinsic
 def if_less(typing: Any, left: Any, right: Any, then: Any, otherwise: Any) -> Any:
     """`then` in the lanes where left < right, and `otherwise` in the rest."""
-    lanes = left if isinstance(left, _LanesType) else right
+    lanes = left if isinstance(left, LanesType) else right
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         pairs = zip(args, signature.args, strict=True)
-        return _select_less(builder, *(_spread(context, builder, *pair, lanes) for pair in pairs))
+        return _select_less(builder, *(spread(context, builder, *pair, lanes) for pair in pairs))
 
     return lanes(left, right, then, otherwise), build
 
@@ -235,17 +218,17 @@ largest = _fold(_larger)
 def _register_operator(instruction: str, *operators: Any) -> None:
     def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         pairs = zip(args, signature.args, strict=True)
-        left, right = (_spread(context, builder, *pair, signature.return_type) for pair in pairs)
+        left, right = (spread(context, builder, *pair, signature.return_type) for pair in pairs)
         return getattr(builder, instruction)(left, right, flags=("contract",))
 
     def result(left: Any, right: Any) -> Any:
-        return next((side for side in (left, right) if isinstance(side, _LanesType)), None)
+        return next((side for side in (left, right) if isinstance(side, LanesType)), None)
 
     for symbol in operators:
         type_callable(symbol)(lambda _: result)
-        lower_builtin(symbol, _LanesType, _LanesType)(lower)
-        lower_builtin(symbol, _LanesType, types.Number)(lower)
-        lower_builtin(symbol, types.Number, _LanesType)(lower)
+        lower_builtin(symbol, LanesType, LanesType)(lower)
+        lower_builtin(symbol, LanesType, types.Number)(lower)
+        lower_builtin(symbol, types.Number, LanesType)(lower)
 
 
 _register_operator("fadd", operator.add, operator.iadd)

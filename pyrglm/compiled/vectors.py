@@ -4,9 +4,21 @@ from typing import Any
 
 import numpy as np
 
-from pyrglm.arrays import Numbers
+from pyrglm.arrays import Floats, Ints, Numbers
 from pyrglm.compiled.jit import inlined, inner
-from pyrglm.compiled.lanes import LANES, get, larger, largest, load, put, zero_entry, zero_lanes
+from pyrglm.compiled.lanes import (
+    LANES,
+    get,
+    larger,
+    largest,
+    load,
+    put,
+    store,
+    total,
+    zero_entry,
+    zero_lanes,
+)
+from pyrglm.compiled.strips import narrowed, read_strip
 
 
 @inlined
@@ -38,10 +50,10 @@ def fill(out: Numbers, value: Any) -> None:
 
 @inner
 def summed(vector: Numbers) -> Any:
-    total = zero_entry(vector)
+    value = zero_entry(vector)
     for i in range(len(vector)):
-        total += get(vector, i)
-    return total
+        value += get(vector, i)
+    return value
 
 
 @inner
@@ -52,10 +64,10 @@ def add_scaled(out: Numbers, scale: float, source: Numbers) -> None:
 
 @inner
 def dot(left: Numbers, right: Numbers) -> float:
-    total = 0.0
+    value = 0.0
     for i in range(len(left)):
-        total += get(left, i) * get(right, i)
-    return total
+        value += get(left, i) * get(right, i)
+    return value
 
 
 @inner
@@ -71,10 +83,43 @@ def max_abs(vector: Numbers) -> float:
     return top
 
 
-def aligned_zeros(rows: int, width: int, dtype: type[np.floating] = np.float64) -> Any:
+@inner
+def sum_within(bounds: Ints, left: Floats, right: Floats, out: Floats) -> None:
+    """Fill each run of out with the inner product over that run. out has eight spare entries."""
+    for g in range(len(bounds) - 1):
+        first, end = get(bounds, g), get(bounds, g + 1)
+        at = ((end - first - 1) & -LANES) + first
+        sums = read_strip(left, at, end - at) * read_strip(right, at, end - at)
+        for i in range(first, at, LANES):
+            sums += load(left, i) * load(right, i)
+        value = total(sums)
+        store(out, at, value)  # what spills over is overwritten by the next run
+        for i in range(first, at, LANES):
+            store(out, i, value)
+
+
+@inner
+def take(out: Numbers, source: Numbers, places: Ints) -> None:
+    for t in range(len(places)):
+        put(out, t, get(source, get(places, t)))
+
+
+@inner
+def narrow(out: Numbers, source: Numbers) -> None:
+    """Copy into single or half precision."""
+    for i in range(len(source)):
+        put(out, i, narrowed(get(source, i), out))
+
+
+def aligned_lines(count: int, length: int, dtype: type[np.number]) -> Any:
+    """Rows of at least this length, each of which starts on a strip."""
+    return aligned_zeros(count, length + -length % (2 * LANES), dtype)
+
+
+def aligned_zeros(rows: int, width: int, dtype: type[np.number] = np.float64) -> Any:
     """A matrix that starts on a cache line, so that lanes do not straddle two."""
     if rows * width < 2048:
         return np.zeros((rows, width), dtype)
-    spare = np.zeros(rows * width + 16, dtype)
+    spare = np.zeros(rows * width + 32, dtype)
     start = -spare.ctypes.data % 64 // spare.itemsize
     return spare[start : start + rows * width].reshape(rows, width)

@@ -7,7 +7,7 @@ import numpy as np
 from pyrglm.arrays import Floats, Ints, Numbers, Singles
 from pyrglm.compiled.jit import kernel, with_methods
 from pyrglm.compiled.lanes import LANES, get, nonzero, put, zero_entry
-from pyrglm.compiled.vectors import aligned_zeros, fill, summed
+from pyrglm.compiled.vectors import aligned_zeros, fill, narrow, summed
 
 
 class Storage(Protocol):
@@ -15,6 +15,9 @@ class Storage(Protocol):
 
     Coefficients and vectors may have eight lanes.
     """
+
+    def focus(self, lines: Ints) -> None:
+        """Hear that the products from now on are with these lines."""
 
     def add(self, lines: Ints, coef: Floats, start: int, out: Floats) -> None:
         """out += x[:, lines] @ coef."""
@@ -45,8 +48,9 @@ class Columns(NamedTuple):
     lines: Ints
     factor: Floats
     shift: Floats
-    picked: Ints  # scratch
-    raw: Numbers  # scratch, in the precision of the storage
+    picked: Ints  # the lines in focus
+    scaling: Floats  # their factors and shifts
+    raw: Numbers  # scratch, in the precision of the products
     raw_lanes: Numbers
 
     def predict(self, beta: Floats, start: int, out: Numbers) -> None:
@@ -61,19 +65,40 @@ class Columns(NamedTuple):
             put(raw, count, coefficient)
             count += nonzero(coefficient)
         fill(out, constant)
+        self.storage.focus(self.picked[:count])
         self.storage.add(self.picked[:count], raw, start, out)
 
     def correlate(self, slots: Ints, start: int, vector: Numbers, out: Floats) -> None:
         """out += Z[:, slots].T @ vector."""
-        raw = self.raw if out.ndim == 1 else self.raw_lanes
-        for t in range(len(slots)):
-            put(self.picked, t, get(self.lines, get(slots, t)))
-        self.storage.dots(self.picked[: len(slots)], start, vector, raw)
-        total = summed(vector)
+        self.focus(slots)
+        self.dot_focused(start, vector, out[: len(slots)])
+
+    def focus(self, slots: Ints) -> None:
+        """Prepare for products with F = Z[:, slots], until the next `predict` or `correlate`."""
+        factors, shifts = self.scaling[0], self.scaling[1]
         for t in range(len(slots)):
             j = get(slots, t)
-            product = get(raw, t) * get(self.factor, j) + total * get(self.shift, j)
-            put(out, t, get(out, t) + product)
+            put(self.picked, t, get(self.lines, j))
+            put(factors, t, get(self.factor, j))
+            put(shifts, t, get(self.shift, j))
+        self.storage.focus(self.picked[: len(slots)])
+
+    def sum_focused(self, coef: Floats, start: int, out: Numbers) -> None:
+        """out = F @ coef."""
+        factors, shifts, constant = self.scaling[0], self.scaling[1], 0.0
+        for t in range(len(coef)):
+            constant += get(coef, t) * get(shifts, t)
+            put(self.raw, t, get(coef, t) * get(factors, t))
+        fill(out, constant)
+        self.storage.add(self.picked[: len(coef)], self.raw, start, out)
+
+    def dot_focused(self, start: int, vector: Numbers, out: Floats) -> None:
+        """out += F.T @ vector."""
+        raw = self.raw if out.ndim == 1 else self.raw_lanes
+        self.storage.dots(self.picked[: len(out)], start, vector, raw)
+        factors, shifts, total = self.scaling[0], self.scaling[1], summed(vector)
+        for t in range(len(out)):
+            put(out, t, get(out, t) + get(raw, t) * get(factors, t) + total * get(shifts, t))
 
     def lay_out(self, slots: Ints, start: int, out: Numbers) -> None:
         """out = Z[:, slots], for up to eight slots."""
@@ -100,20 +125,34 @@ class Columns(NamedTuple):
             put(out, i, get(out, i) * factor + shift)
 
 
+def precision_of(values: Numbers) -> type[np.floating]:
+    """Of the vectors that stored values are multiplied with."""
+    return np.float64 if values.itemsize == 8 else np.float32
+
+
 def empty_columns(storage: Any, factor: Floats, shift: Floats) -> Columns:
-    capacity, dtype = len(factor), storage.values.dtype
-    lines, scratch = np.zeros((2, capacity), np.int64), np.empty(capacity, dtype)
-    raw_lanes = aligned_zeros(capacity, LANES, dtype)
-    return Columns(storage, lines[0], factor, shift, lines[1], scratch, raw_lanes)
+    capacity, dtype = len(factor), precision_of(storage.values)
+    lines, scaling = np.zeros((2, capacity), np.int64), np.empty((2, capacity))
+    scratch = np.empty(capacity, dtype), aligned_zeros(capacity, LANES, dtype)
+    return Columns(storage, lines[0], factor, shift, lines[1], scaling, *scratch)
 
 
 @kernel
-def copy_singles(
-    storage: Storage, lines: Ints, scaling: Floats, rooms: Ints, column: Floats, out: Singles
+def copy_narrow(
+    storage: Storage,
+    lines: Ints,
+    scaling: Floats,
+    rooms: Ints,
+    column: Floats,
+    singles: Singles,
+    halves: Numbers,
 ) -> None:
-    """Standardise lines into rooms of out. `scaling` has their factors and their shifts."""
+    """Standardise lines into rooms of both copies. `scaling` has their factors and their shifts."""
     for t in range(len(lines)):
         storage.copy_line(lines[t], 0, column)
-        target, factor, shift = out[rooms[t]], scaling[0, t], scaling[1, t]
+        factor, shift = scaling[0, t], scaling[1, t]
         for i in range(len(column)):
-            put(target, i, min(max(get(column, i) * factor + shift, -1e15), 1e15))
+            put(column, i, get(column, i) * factor + shift)
+        narrow(singles[rooms[t]], column)
+        if len(halves):
+            narrow(halves[rooms[t]], column)

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from pyrglm.arrays import Floats, Ints, Singles
+from pyrglm.arrays import Floats, Ints, Numbers, Singles
 from pyrglm.compiled.jit import brief, kernel, with_methods
 from pyrglm.compiled.lanes import frozen, get, put
 from pyrglm.compiled.vectors import assign, clear
@@ -20,6 +20,9 @@ class DenseStorage(NamedTuple):
     counting: Ints  # 0, 1, 2, ...
     spread: Floats  # scratch of one entry per column of x and four more, if by_row
     spread_lanes: Floats
+
+    def focus(self, lines: Ints) -> None:
+        pass
 
     def add(self, lines: Ints, coef: Floats, start: int, out: Floats) -> None:
         if not self.by_row:
@@ -75,9 +78,12 @@ class DenseStorage(NamedTuple):
 
 @with_methods
 class SingleStorage(NamedTuple):
-    """A copy of standardised columns in single precision, as the rows of `values`."""
+    """A copy of standardised columns in single or half precision, as the rows of `values`."""
 
-    values: Singles
+    values: Numbers
+
+    def focus(self, lines: Ints) -> None:
+        pass
 
     def add(self, lines: Ints, coef: Singles, start: int, out: Singles) -> None:
         add_lines(frozen(self.values), lines, coef, start, out)

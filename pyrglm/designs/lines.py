@@ -4,9 +4,21 @@ Each takes four lines at a time, over the positions from `start` that its vector
 Given arrays of eight columns in place of vectors, each does eight products in one pass.
 """
 
+from typing import Any
+
 from pyrglm.arrays import Ints, Numbers
 from pyrglm.compiled.jit import inlined, inner
-from pyrglm.compiled.lanes import LANES, get, load, put, store, total, zero_entry, zero_lanes
+from pyrglm.compiled.lanes import get, put, zero_entry
+from pyrglm.compiled.strips import (
+    HAS_MANY_REGISTERS,
+    read_beside,
+    read_strip,
+    repeat_entry,
+    strip_rows,
+    sum_strip,
+    write_strip,
+    zero_strip,
+)
 
 
 @inlined
@@ -23,66 +35,62 @@ def four_lines(
     )
 
 
+@inlined
+def _add_strip(four: Any, by: Any, i: int, count: int, out: Numbers) -> None:
+    strip = read_strip(out, i, count) + by[0] * read_beside(four[0], i, count, out)
+    strip += by[1] * read_beside(four[1], i, count, out)
+    strip += by[2] * read_beside(four[2], i, count, out)
+    write_strip(out, i, count, strip + by[3] * read_beside(four[3], i, count, out))
+
+
 @inner
 def add_lines(values: Numbers, lines: Ints, coef: Numbers, start: int, out: Numbers) -> None:
     """out[i] += sum over t of coef[t] * values[lines[t], start + i]."""
-    count, length, zero = len(lines), len(out), zero_entry(out)
-    whole = length & -LANES if out.ndim == 1 else 0
+    count, length, zero, step = len(lines), len(out), zero_entry(coef), strip_rows(out)
+    whole = length & -step
     for t in range(0, count, 4):
-        a, b, c, d = four_lines(values, lines, t, start)
-        ca = get(coef, t)
-        cb = get(coef, t + 1) if t + 1 < count else zero
-        cc = get(coef, t + 2) if t + 2 < count else zero
-        cd = get(coef, t + 3) if t + 3 < count else zero
-        if out.ndim == 1:
-            for i in range(0, whole, LANES):
-                first = load(out, i) + ca * load(a, i) + cb * load(b, i)
-                store(out, i, first + cc * load(c, i) + cd * load(d, i))
-        for rest in range(length & (LANES - 1) if out.ndim == 1 else length):
-            i = whole + rest
-            put(
-                out,
-                i,
-                get(out, i) + ca * get(a, i) + cb * get(b, i) + cc * get(c, i) + cd * get(d, i),
-            )
+        four = four_lines(values, lines, t, start)
+        by = (
+            repeat_entry(get(coef, t), out),
+            repeat_entry(get(coef, t + 1) if t + 1 < count else zero, out),
+            repeat_entry(get(coef, t + 2) if t + 2 < count else zero, out),
+            repeat_entry(get(coef, t + 3) if t + 3 < count else zero, out),
+        )
+        for i in range(0, whole, step):
+            _add_strip(four, by, i, step, out)
+        if whole < length:
+            _add_strip(four, by, whole, length - whole, out)
+
+
+@inlined
+def _dot_strip(four: Any, vector: Numbers, i: int, count: int, sums: Any) -> Any:
+    strip = read_strip(vector, i, count)
+    return (
+        sums[0] + strip * read_beside(four[0], i, count, vector),
+        sums[1] + strip * read_beside(four[1], i, count, vector),
+        sums[2] + strip * read_beside(four[2], i, count, vector),
+        sums[3] + strip * read_beside(four[3], i, count, vector),
+    )
 
 
 @inner
 def dot_lines(values: Numbers, lines: Ints, start: int, vector: Numbers, out: Numbers) -> None:
     """out[t] = sum over i of values[lines[t], start + i] * vector[i]."""
-    last, length = len(lines) - 1, len(vector)
-    whole = length & -LANES if vector.ndim == 1 else 0
+    last, length, step, zero = len(lines) - 1, len(vector), strip_rows(vector), zero_strip(vector)
+    # Eight lanes are bound by the multipliers, which four sums are too few to keep busy.
+    is_doubled = HAS_MANY_REGISTERS and vector.ndim == 2
+    stride = 2 * step if is_doubled else step
+    whole = length & -stride
     for t in range(0, last + 1, 4):
-        a, b, c, d = four_lines(values, lines, t, start)
-        sa = sb = sc = sd = zero_entry(vector)
-        if vector.ndim == 1:
-            la = lb = lc = ld = zero_lanes(vector)
-            for i in range(0, whole, LANES):
-                eight = load(vector, i)
-                la += eight * load(a, i)
-                lb += eight * load(b, i)
-                lc += eight * load(c, i)
-                ld += eight * load(d, i)
-            sa, sb, sc, sd = total(la), total(lb), total(lc), total(ld)
-        elif vector.itemsize == 4:
-            # In single precision, four sums are too few to keep the multipliers busy.
-            la = lb = lc = ld = zero_entry(vector)
-            whole = length - length % 2
-            for i in range(0, whole, 2):
-                entry, after = get(vector, i), get(vector, i + 1)
-                sa, la = sa + entry * get(a, i), la + after * get(a, i + 1)
-                sb, lb = sb + entry * get(b, i), lb + after * get(b, i + 1)
-                sc, lc = sc + entry * get(c, i), lc + after * get(c, i + 1)
-                sd, ld = sd + entry * get(d, i), ld + after * get(d, i + 1)
-            sa, sb, sc, sd = sa + la, sb + lb, sc + lc, sd + ld
-        for rest in range(length & (LANES - 1) if vector.ndim == 1 else length - whole):
-            i = whole + rest
-            entry = get(vector, i)
-            sa += entry * get(a, i)
-            sb += entry * get(b, i)
-            sc += entry * get(c, i)
-            sd += entry * get(d, i)
-        put(out, t, sa)
-        put(out, min(t + 1, last), sb)
-        put(out, min(t + 2, last), sc)
-        put(out, min(t + 3, last), sd)
+        four = four_lines(values, lines, t, start)
+        sums = others = zero, zero, zero, zero
+        for i in range(0, whole, stride):
+            sums = _dot_strip(four, vector, i, step, sums)
+            if is_doubled:
+                others = _dot_strip(four, vector, i + step, step, others)
+        for i in range(whole, length, step):
+            others = _dot_strip(four, vector, i, min(step, length - i), others)
+        put(out, t, sum_strip(sums[0] + others[0], vector))
+        put(out, min(t + 1, last), sum_strip(sums[1] + others[1], vector))
+        put(out, min(t + 2, last), sum_strip(sums[2] + others[2], vector))
+        put(out, min(t + 3, last), sum_strip(sums[3] + others[3], vector))

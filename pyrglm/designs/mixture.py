@@ -77,6 +77,9 @@ class MixedStorage(NamedTuple):
     run: Floats  # scratch, for the longest run
     run_lanes: Floats
 
+    def focus(self, lines: Ints) -> None:
+        pass
+
     def add(self, lines: Ints, coef: Floats, start: int, out: Floats) -> None:
         mixture, run = self.mixture, self.run if out.ndim == 1 else self.run_lanes
         clear(run[: get(mixture.sizes, get(lines, 0)) if len(lines) else 0])

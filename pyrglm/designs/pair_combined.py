@@ -11,10 +11,18 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from pyrglm.arrays import Floats, Ints, Numbers
+from pyrglm.compiled.jit import kernel
+from pyrglm.compiled.vectors import narrow
 from pyrglm.designs.columns import Storage, empty_columns
 from pyrglm.designs.pair_design import Batch, PairDesign, first_room, longer
-from pyrglm.designs.pair_storage import CombinedStorage, Sums, combined_storage
+from pyrglm.designs.pair_storage import CombinedStorage, Indicators, Sums, combined_storage
 from pyrglm.designs.pair_variables import Variables, runs
+
+
+@kernel
+def _narrow_rows(rows: Floats, out: Numbers) -> None:
+    for t in range(len(rows)):
+        narrow(out[t], rows[t])
 
 
 @cache
@@ -35,11 +43,20 @@ class CombinedPairDesign(PairDesign):
         super().__init__(variables, weights, width)
         self._filled, room = np.ones(1, np.int64), first_room(width, self.n) + 1
         self._values = np.zeros((room, self.n))
-        self._bits = np.zeros((room, (self.n + 7) // 8), np.uint8)
+        self._bits = np.zeros((room, 2 * ((self.n + 15) // 16)), np.uint8)
         self._shares, self._is_indicator = np.zeros(room), np.zeros(room, np.bool_)
         self._bounds, self._rows = np.zeros(4 * room, np.int64), np.zeros(16 * room, np.int64)
         self._signs, self._variances = np.zeros(16 * room, np.float32), np.zeros(4 * room)
         self._main_rows: dict[int, list[int]] = {}
+        self._most_terms = 16 * room
+        self._copied: dict[int, int] = {}  # how many rows each narrow copy has, by its `id`
+
+    def extend(self, groups: Ints) -> Ints:
+        bounds = super().extend(groups)
+        lengths = self._bounds[self._lines + 1] - self._bounds[self._lines]
+        if (terms := lengths.sum() + lengths[0]) > self._most_terms:  # an intercept has line 0
+            self._most_terms, self.moves = 2 * terms, self.moves + 1
+        return bounds
 
     def _standardizing(self) -> tuple[Floats, Floats]:
         return np.ones(len(self._lines)), np.zeros(len(self._lines))
@@ -116,7 +133,8 @@ class CombinedPairDesign(PairDesign):
                 variables.cells(terms).astype(np.int16)[owners] == cells.astype(np.int16)[:, None]
             )
             block *= is_in
-            self._bits[first:end] = np.packbits(is_in, axis=1, bitorder="little")
+            packed = np.packbits(is_in, axis=1, bitorder="little")
+            self._bits[first:end, : packed.shape[1]] = packed
             self._is_indicator[first:end] = (other < layout.categorical)[owners]
         self._shares[first:end] = block @ self.weights
         block -= self._shares[first:end, None]
@@ -138,24 +156,25 @@ class CombinedPairDesign(PairDesign):
         return csr_array(entries, (len(bounds) - 1, self._filled[0]))
 
     def _combining(self, values: Numbers) -> CombinedStorage:
-        indicators = self._bits, self._shares, self._is_indicator
+        indicators = Indicators(self._bits, self._shares, self._is_indicator)
         sums = Sums(self._bounds, self._rows, self._signs, self._variances)
-        return combined_storage(values, indicators, sums, self._filled)
+        return combined_storage(values, indicators, sums, self._filled, self._most_terms)
 
     def storage(self, capacity: int) -> Storage:
         return self._combining(self._values)
 
     def columns(self, storage: Any, factor: Floats, shift: Floats) -> Any:
         if storage.values is not self._values:
-            storage, self._copied = self._combining(storage.values), 0
+            self._copied[id(storage.values)], storage = 0, self._combining(storage.values)
         return empty_columns(storage, factor, shift)
 
     def seat(self, held: Any, slots: Ints, columns: Ints, rooms: Ints, lines: Ints) -> None:
-        """A copy in single precision is of the basis too, so the slots' own rooms go unused."""
-        held.lines[slots] = self._lines[columns]
-        if held.storage.values is not self._values:
-            new, self._copied = slice(self._copied, self._filled[0]), self._filled[0]
-            self._values[new].clip(-1e15, 1e15, out=held.storage.values[new, : self.n])
+        """A narrow copy is of the basis too, so the slots' own rooms go unused."""
+        held.lines[slots], values = self._lines[columns], held.storage.values
+        if values is not self._values:
+            new = slice(self._copied[id(values)], self._filled[0])
+            _narrow_rows(self._values[new], values[new])
+            self._copied[id(values)] = new.stop
 
     def rooms(self, capacity: int) -> int:
         return len(self._values)

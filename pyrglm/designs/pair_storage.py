@@ -3,27 +3,45 @@
 A product is as slow as its rows are many bytes, so indicator rows are read from their bits.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from pyrglm.arrays import Bools, Floats, Ints, Numbers
-from pyrglm.compiled.jit import brief, with_methods
-from pyrglm.compiled.lanes import (
-    LANES,
-    frozen,
-    get,
-    load,
-    nonzero,
-    padded,
-    put,
-    store,
-    total,
-    zero_entry,
-    zero_lanes,
+from pyrglm.compiled.jit import brief, inlined, with_methods
+from pyrglm.compiled.lanes import LANES, frozen, get, put
+from pyrglm.compiled.strips import (
+    add_where,
+    read_strip,
+    repeat_entry,
+    strip_rows,
+    sum_strip,
+    write_strip,
+    zero_strip,
 )
-from pyrglm.compiled.vectors import aligned_zeros, assign, clear, fill, summed
+from pyrglm.compiled.vectors import aligned_zeros, clear, summed
+from pyrglm.designs.columns import precision_of
 from pyrglm.designs.lines import add_lines, dot_lines, four_lines
+
+_DENSE, _ROWS, _ENTRIES = range(3)
+
+
+@inlined
+def _add_strip(four: Any, by: Any, i: int, count: int, out: Numbers) -> None:
+    strip = add_where(read_strip(out, i, count), by[0], four[0], i)
+    strip = add_where(add_where(strip, by[1], four[1], i), by[2], four[2], i)
+    write_strip(out, i, count, add_where(strip, by[3], four[3], i))
+
+
+@inlined
+def _dot_strip(four: Any, vector: Numbers, i: int, count: int, sums: Any) -> Any:
+    strip = read_strip(vector, i, count)
+    return (
+        add_where(sums[0], strip, four[0], i),
+        add_where(sums[1], strip, four[1], i),
+        add_where(sums[2], strip, four[2], i),
+        add_where(sums[3], strip, four[3], i),
+    )
 
 
 @with_methods
@@ -33,50 +51,44 @@ class Indicators(NamedTuple):
     bits: Numbers
     shares: Floats
     is_indicator: Bools
-    by_byte: Numbers  # the eight numbers that each byte stands for
-    column: Numbers  # scratch, in whole lanes
 
     def add_rows(self, rows: Ints, coef: Numbers, start: int, out: Numbers) -> None:
         """`coef` is followed by three zeros."""
-        column, by_byte, constant = (
-            self.column[: (len(out) + LANES - 1) & -LANES],
-            self.by_byte,
-            0.0,
-        )
+        length, step, constant = len(out), strip_rows(out), 0.0
+        whole = length & -step
         for t in range(len(rows)):
             constant -= get(coef, t) * get(self.shares, get(rows, t))
-        fill(column, constant)
+        for i in range(length if len(rows) else 0):
+            put(out, i, get(out, i) + constant)
         for t in range(0, len(rows), 4):
-            a, b, c, d = four_lines(self.bits, rows, t, start // LANES)
-            ca, cb, cc, cd = get(coef, t), get(coef, t + 1), get(coef, t + 2), get(coef, t + 3)
-            for k in range(len(column) // LANES):
-                two = load(column, LANES * k) + ca * get(by_byte, get(a, k))
-                two += cb * get(by_byte, get(b, k))
-                two += cc * get(by_byte, get(c, k))
-                store(column, LANES * k, two + cd * get(by_byte, get(d, k)))
-        for i in range(len(out)):
-            put(out, i, get(out, i) + get(column, i))
+            four = four_lines(self.bits, rows, t, start // 8)
+            by = (
+                repeat_entry(get(coef, t), out),
+                repeat_entry(get(coef, t + 1), out),
+                repeat_entry(get(coef, t + 2), out),
+                repeat_entry(get(coef, t + 3), out),
+            )
+            for i in range(0, whole, step):
+                _add_strip(four, by, i, step, out)
+            if whole < length:
+                _add_strip(four, by, whole, length - whole, out)
 
-    def dot_rows(self, rows: Ints, start: int, vector: Numbers, by_row: Numbers) -> None:
-        column, by_byte = self.column[: (len(vector) + LANES - 1) & -LANES], self.by_byte
-        clear(column[len(vector) :])
-        assign(column[: len(vector)], vector)
-        whole, last = summed(vector), len(rows) - 1
+    def dot_rows(self, rows: Ints, start: int, vector: Numbers, out: Numbers) -> None:
+        """`out` has three spare entries."""
+        length, step, zero = len(vector), strip_rows(vector), zero_strip(vector)
+        whole, total = length & -step, summed(vector)
         for t in range(0, len(rows), 4):
-            a, b, c, d = four_lines(self.bits, rows, t, start // LANES)
-            sa = sb = sc = sd = zero_lanes(column)
-            for k in range(len(column) // LANES):
-                eight = load(column, LANES * k)
-                sa += eight * get(by_byte, get(a, k))
-                sb += eight * get(by_byte, get(b, k))
-                sc += eight * get(by_byte, get(c, k))
-                sd += eight * get(by_byte, get(d, k))
-            put(by_row, get(rows, t), total(sa))
-            put(by_row, get(rows, min(t + 1, last)), total(sb))
-            put(by_row, get(rows, min(t + 2, last)), total(sc))
-            put(by_row, get(rows, min(t + 3, last)), total(sd))
-        for row in rows:
-            put(by_row, row, get(by_row, row) - whole * get(self.shares, row))
+            four, sums = four_lines(self.bits, rows, t, start // 8), (zero, zero, zero, zero)
+            for i in range(0, whole, step):
+                sums = _dot_strip(four, vector, i, step, sums)
+            if whole < length:
+                sums = _dot_strip(four, vector, whole, length - whole, sums)
+            put(out, t, sum_strip(sums[0], vector))
+            put(out, t + 1, sum_strip(sums[1], vector))
+            put(out, t + 2, sum_strip(sums[2], vector))
+            put(out, t + 3, sum_strip(sums[3], vector))
+        for t in range(len(rows)):
+            put(out, t, get(out, t) - total * get(self.shares, get(rows, t)))
 
 
 class Sums(NamedTuple):
@@ -96,59 +108,69 @@ class CombinedStorage(NamedTuple):
     indicators: Indicators
     sums: Sums
     filled: Ints  # one entry: how many rows are in use
-    picked: Ints  # scratch, as are the rest
-    by_row: Numbers
+    sizes: Ints  # in focus: the rows that are not indicators, all rows, and the terms of the sums
+    picked: Ints  # those rows
+    places: Ints  # of each row in `picked`
+    terms: Numbers  # for each term, its place among the lines, and in `picked`
+    signs: Numbers
+    by_row: Numbers  # scratch, as are the rest
     by_row_lanes: Numbers
     column: Numbers
 
-    def add(self, lines: Ints, coef: Numbers, start: int, out: Numbers) -> None:
-        sums, filled = self.sums, self.filled[0]
-        scratch = self.by_row if out.ndim == 1 else self.by_row_lanes
-        by_row, listed = scratch[:filled], scratch[filled:]
-        clear(by_row)
-        for t in range(len(lines)):
-            line, coefficient = get(lines, t), get(coef, t)
-            for k in range(get(sums.bounds, line), get(sums.bounds, line + 1)):
-                row = get(sums.rows, k)
-                put(by_row, row, get(by_row, row) + coefficient * get(sums.signs, k))
-        count = self.pick(by_row, False, listed)
-        add_lines(frozen(self.values), self.picked[:count], listed, start, out)
-        if out.ndim == 1:
-            count = self.pick(by_row, True, listed)
-            clear(listed[count : count + 3])
-            self.indicators.add_rows(self.picked[:count], listed, start, out)
-
-    def dots(self, lines: Ints, start: int, vector: Numbers, out: Numbers) -> None:
-        sums, filled, picked = self.sums, self.filled[0], self.picked
-        scratch = self.by_row if out.ndim == 1 else self.by_row_lanes
-        by_row, listed = scratch[:filled], scratch[filled:]
-        clear(by_row)
+    @brief
+    def focus(self, lines: Ints) -> None:
+        sums, places, count, listed = self.sums, self.places[: self.filled[0]], 0, 0
+        owners, rows = self.terms[0], self.terms[1]
+        clear(places)
         for t in range(len(lines)):
             for k in range(get(sums.bounds, get(lines, t)), get(sums.bounds, get(lines, t) + 1)):
-                put(by_row, get(sums.rows, k), 1.0)
-        if out.ndim == 1:
-            count = self.pick(by_row, True, listed)
-            self.indicators.dot_rows(picked[:count], start, vector, by_row)
-        count = self.pick(by_row, False, listed)
-        dot_lines(frozen(self.values), picked[:count], start, vector, listed)
-        for t in range(count):
-            put(by_row, get(picked, t), get(listed, t))
-        for t in range(len(lines)):
-            line, product = get(lines, t), zero_entry(out)
-            for k in range(get(sums.bounds, line), get(sums.bounds, line + 1)):
-                product += get(by_row, get(sums.rows, k)) * get(sums.signs, k)
-            put(out, t, product)
+                put(owners, count, t)
+                put(rows, count, get(sums.rows, k))
+                put(self.signs, count, get(sums.signs, k))
+                put(places, get(sums.rows, k), -1)
+                count += 1
+        for kind in (_DENSE, _ROWS):
+            for row in range(len(places)):
+                is_next = (get(places, row) < 0) & (get(self.indicators.is_indicator, row) == kind)
+                put(self.picked, listed, row)
+                put(places, row, listed if is_next else get(places, row))
+                listed += is_next
+            self.sizes[kind] = listed
+        for k in range(count):
+            put(rows, k, get(places, get(rows, k)))
+        self.sizes[_ENTRIES] = count
 
     @brief
-    def pick(self, by_row: Numbers, as_bits: bool, listed: Numbers) -> int:
-        """List the rows that are read in this way, with their entries, less those that have 0."""
-        count = 0
-        for row in range(len(by_row)):
-            put(self.picked, count, row)
-            put(listed, count, get(by_row, row))
-            is_wanted = by_row.ndim == 2 or self.indicators.is_indicator[row] == as_bits
-            count += nonzero(get(by_row, row)) & is_wanted
-        return count
+    def add(self, lines: Ints, coef: Numbers, start: int, out: Numbers) -> None:
+        by_row, count = self.by_row if out.ndim == 1 else self.by_row_lanes, self.sizes[_ROWS]
+        owners, rows, dense = (
+            self.terms[0],
+            self.terms[1],
+            self.sizes[_DENSE] if out.ndim == 1 else count,
+        )
+        clear(by_row[: count + 3])
+        for k in range(self.sizes[_ENTRIES]):
+            row = get(rows, k)
+            put(by_row, row, get(by_row, row) + get(coef, get(owners, k)) * get(self.signs, k))
+        add_lines(frozen(self.values), self.picked[:dense], by_row, start, out)
+        if out.ndim == 1:
+            self.indicators.add_rows(self.picked[dense:count], by_row[dense:], start, out)
+
+    @brief
+    def dots(self, lines: Ints, start: int, vector: Numbers, out: Numbers) -> None:
+        by_row, count = self.by_row if out.ndim == 1 else self.by_row_lanes, self.sizes[_ROWS]
+        owners, rows, dense = (
+            self.terms[0],
+            self.terms[1],
+            self.sizes[_DENSE] if out.ndim == 1 else count,
+        )
+        dot_lines(frozen(self.values), self.picked[:dense], start, vector, by_row)
+        if out.ndim == 1:
+            self.indicators.dot_rows(self.picked[dense:count], start, vector, by_row[dense:])
+        clear(out[: len(lines)])
+        for k in range(self.sizes[_ENTRIES]):
+            t = get(owners, k)
+            put(out, t, get(out, t) + get(by_row, get(rows, k)) * get(self.signs, k))
 
     @brief
     def add_line(self, line: int, scale: float, start: int, lane: int, out: Numbers) -> None:
@@ -171,15 +193,11 @@ class CombinedStorage(NamedTuple):
 
 
 def combined_storage(
-    values: Numbers, indicators: tuple[Numbers, Floats, Bools], sums: Sums, filled: Ints
+    values: Numbers, indicators: Indicators, sums: Sums, filled: Ints, most_terms: int
 ) -> CombinedStorage:
-    """In the precision of the values."""
-    (room, n), dtype = values.shape, values.dtype.type
-    by_byte, columns = (
-        aligned_zeros(256, LANES, dtype),
-        aligned_zeros(2, padded(max(n, 1024)), dtype),
-    )
-    by_byte[:] = np.arange(256)[:, None] >> np.arange(LANES) & 1
-    scratch = np.empty(2 * room + 3, dtype), aligned_zeros(2 * room, LANES, dtype), columns[1]
-    by_bits = Indicators(*indicators, by_byte, columns[0])
-    return CombinedStorage(values, by_bits, sums, filled, np.empty(room, np.int64), *scratch)
+    """For lists of lines whose sums have at most so many terms."""
+    (room, n), dtype = values.shape, precision_of(values)
+    rows, terms = np.zeros((2, room + 1), np.int64), np.empty((2, most_terms), np.uint32)
+    focus = np.zeros(3, np.int64), rows[0], rows[1], terms, np.empty(most_terms, dtype)
+    scratch = np.empty(room + 3, dtype), aligned_zeros(room + 3, LANES, dtype), np.empty(n, dtype)
+    return CombinedStorage(values, indicators, sums, filled, *focus, *scratch)

@@ -8,8 +8,16 @@ each response.
 from typing import Any, NamedTuple
 
 from pyrglm.arrays import Floats, Ints, Singles
-from pyrglm.compiled.jit import brief, with_methods
-from pyrglm.compiled.lanes import LANES, frozen, get, load, put, store, totals, zero_lanes
+from pyrglm.compiled.jit import brief, inlined, with_methods
+from pyrglm.compiled.lanes import LANES, frozen, get, load, put, store
+from pyrglm.compiled.strips import (
+    read_beside,
+    read_strip,
+    strip_rows,
+    totals,
+    write_strip,
+    zero_strip,
+)
 from pyrglm.compiled.vectors import clear
 from pyrglm.designs.lines import four_lines
 
@@ -48,62 +56,91 @@ class InTiles(NamedTuple):
                         put(stage, at, get(stage, at) + get(self.four, place))
 
 
+@inlined
+def _read_four(four: Any, i: int, count: int, like: Singles) -> Any:
+    return (
+        read_beside(four[0], i, count, like),
+        read_beside(four[1], i, count, like),
+        read_beside(four[2], i, count, like),
+        read_beside(four[3], i, count, like),
+    )
+
+
+@inlined
+def _four_coefficients(stage: Singles, homes: Ints, k: int) -> Any:
+    return (
+        get(stage, get(homes, 0) + k),
+        get(stage, get(homes, 1) + k),
+        get(stage, get(homes, 2) + k),
+        get(stage, get(homes, 3) + k),
+    )
+
+
+@inlined
+def _add_to_both(four: Any, u: Any, v: Any, i: int, count: int, one: Singles, two: Singles) -> None:
+    a, b, c, d = _read_four(four, i, count, one)
+    first = read_strip(one, i, count) + u[0] * a + u[1] * b + u[2] * c + u[3] * d
+    second = read_strip(two, i, count) + v[0] * a + v[1] * b + v[2] * c + v[3] * d
+    write_strip(one, i, count, first)
+    write_strip(two, i, count, second)
+
+
+@inlined
+def _dot_with_both(four: Any, i: int, count: int, one: Singles, two: Singles, sums: Any) -> Any:
+    a, b, c, d = _read_four(four, i, count, one)
+    u, v = read_strip(one, i, count), read_strip(two, i, count)
+    left = sums[0] + u * a, sums[1] + v * a, sums[2] + u * b, sums[3] + v * b
+    return left + (sums[4] + u * c, sums[5] + v * c, sums[6] + u * d, sums[7] + v * d)  # noqa: RUF005
+
+
 @with_methods
 class InPairs(NamedTuple):
-    """Padded lines in single precision, four by two responses, which keeps the multipliers busy."""
+    """Narrow lines, four by two responses, which keeps the multipliers busy."""
 
     responses: int
     eight: Singles  # scratch
 
     @brief
     def add_all(self, storage: Any, lines: Ints, homes: Ints, stage: Singles, out: Singles) -> None:
-        stride, last = len(out) // self.responses, self.responses - 1
+        stride, last, step = len(out) // self.responses, self.responses - 1, strip_rows(out)
         for start in range(0, stride, _TILE):
+            length = min(_TILE, stride - start)
+            whole = length & -step
             for t in range(0, len(lines), 4):
-                a, b, c, d = four_lines(frozen(storage.values), lines, t, start)
-                ha, hb = get(homes, t), get(homes, t + 1)
-                hc, hd = get(homes, t + 2), get(homes, t + 3)
+                four = four_lines(frozen(storage.values), lines, t, start)
                 for u in range(0, last + 1, 2):
                     v = min(u + 1, last)  # an odd response is written twice over
-                    ua, ub = get(stage, ha + u), get(stage, hb + u)
-                    uc, ud = get(stage, hc + u), get(stage, hd + u)
-                    va, vb = get(stage, ha + v), get(stage, hb + v)
-                    vc, vd = get(stage, hc + v), get(stage, hd + v)
-                    one, two = u * stride + start, v * stride + start
-                    for i in range(0, min(_TILE, stride - start), LANES):
-                        la, lb, lc, ld = load(a, i), load(b, i), load(c, i), load(d, i)
-                        first = load(out, one + i) + ua * la + ub * lb + uc * lc + ud * ld
-                        second = load(out, two + i) + va * la + vb * lb + vc * lc + vd * ld
-                        store(out, one + i, first)
-                        store(out, two + i, second)
+                    by_u = _four_coefficients(stage, homes[t:], u)
+                    by_v = _four_coefficients(stage, homes[t:], v)
+                    one, two = out[u * stride + start :], out[v * stride + start :]
+                    for i in range(0, whole, step):
+                        _add_to_both(four, by_u, by_v, i, step, one, two)
+                    if whole < length:
+                        _add_to_both(four, by_u, by_v, whole, length - whole, one, two)
 
     @brief
     def dot_all(
         self, storage: Any, lines: Ints, homes: Ints, rows: Singles, stage: Singles
     ) -> None:
-        stride, last, sums = len(rows) // self.responses, self.responses - 1, self.eight
+        stride, last, step = len(rows) // self.responses, self.responses - 1, strip_rows(rows)
+        eight, zero = self.eight, zero_strip(rows)
         for start in range(0, stride, _TILE):
+            length = min(_TILE, stride - start)
+            whole = length & -step
             for t in range(0, len(lines), 4):
-                a, b, c, d = four_lines(frozen(storage.values), lines, t, start)
+                four = four_lines(frozen(storage.values), lines, t, start)
                 for u in range(0, last + 1, 2):
-                    v = min(u + 1, last)
-                    ua = ub = uc = ud = va = vb = vc = vd = zero_lanes(rows)
-                    one, two = u * stride + start, v * stride + start
-                    for i in range(0, min(_TILE, stride - start), LANES):
-                        first, second = load(rows, one + i), load(rows, two + i)
-                        line = load(a, i)
-                        ua, va = ua + first * line, va + second * line
-                        line = load(b, i)
-                        ub, vb = ub + first * line, vb + second * line
-                        line = load(c, i)
-                        uc, vc = uc + first * line, vc + second * line
-                        line = load(d, i)
-                        ud, vd = ud + first * line, vd + second * line
-                    store(sums, 0, totals(ua, va, ub, vb, uc, vc, ud, vd))
+                    v, sums = min(u + 1, last), (zero, zero, zero, zero, zero, zero, zero, zero)
+                    one, two = rows[u * stride + start :], rows[v * stride + start :]
+                    for i in range(0, whole, step):
+                        sums = _dot_with_both(four, i, step, one, two, sums)
+                    if whole < length:
+                        sums = _dot_with_both(four, whole, length - whole, one, two, sums)
+                    store(eight, 0, totals(sums))
                     for place in range(4):
                         at = get(homes, t + place)
-                        first_sum = get(stage, at + u) + get(sums, 2 * place)
-                        put(stage, at + v, get(stage, at + v) + get(sums, 2 * place + 1))
+                        first_sum = get(stage, at + u) + get(eight, 2 * place)
+                        put(stage, at + v, get(stage, at + v) + get(eight, 2 * place + 1))
                         put(stage, at + u, first_sum)
 
 

@@ -26,6 +26,9 @@ class SparseStorage(NamedTuple):
     rows: NDArray[np.int32]
     bounds: Ints
 
+    def focus(self, lines: Ints) -> None:
+        pass
+
     def add(self, lines: Ints, coef: Floats, start: int, out: Floats) -> None:
         for t in range(len(lines)):
             line, coefficient = get(lines, t), get(coef, t)

@@ -8,10 +8,11 @@ from pyrglm.arrays import Floats, Ints, Numbers
 from pyrglm.compiled.jit import brief, with_methods
 from pyrglm.compiled.lanes import LANES, get, put
 from pyrglm.compiled.vectors import aligned_zeros, clear, fill, summed
-from pyrglm.designs.columns import Storage
+from pyrglm.designs.columns import Storage, precision_of
 from pyrglm.designs.dense_storage import DenseStorage, SingleStorage
 from pyrglm.designs.shared_lines import InLanes, InPairs, InTiles
 
+_SHARED, _SHIFTED = range(2)
 _LEAST_SHARE = 0.45  # of the responses, that lines must serve for sharing them to pay
 
 
@@ -35,14 +36,19 @@ class StackedColumns(NamedTuple):
     homes: Ints  # K times the room, plus the response
     room_lines: Ints
     room_count: Ints  # one entry: the rooms in use
-    marks: Ints  # scratch from here on
-    places: Ints
-    stage: Numbers
+    sizes: Ints  # in focus: the lines that are shared, or 0; and the slots up to the last shift
+    places: Ints  # of each slot in focus: in `stage` if lines are shared, or else in `raw`
+    kinds: Ints  # their responses
+    scaling: Floats  # their factors and shifts
     shared_homes: Ints
     listed: Ints  # lines, for each response
-    raw: Numbers  # a number for each of those
-    raw_lanes: Numbers
     counts: Ints
+    marks: Ints  # scratch from here on
+    chosen: Ints
+    coef: Floats
+    stage: Numbers
+    raw: Numbers  # a number for each place in `listed`
+    raw_lanes: Numbers
     totals: Floats
     total_lanes: Floats
 
@@ -66,84 +72,88 @@ class StackedColumns(NamedTuple):
             count += 1
         return count
 
-    def list_line(self, j: int) -> int:
-        """Add a slot's line to its response's list, and return its place there."""
-        k = get(self.response, j)
-        place = get(self.counts, k)
-        put(self.counts, k, place + 1)
-        self.listed[k, place] = get(self.lines, j)
-        return place
+    @brief
+    def aim(self, slots: Ints, may_share: bool) -> None:
+        """As `focus`, with the lines listed once for all responses or else for each."""
+        factors, shifts, shifted = self.scaling[0], self.scaling[1], 0
+        for t in range(len(slots)):
+            j = get(slots, t)
+            put(factors, t, get(self.factor, j))
+            put(shifts, t, get(self.shift, j))
+            put(self.kinds, t, get(self.response, j))
+            put(self.places, t, get(self.homes, j))
+            put(self.marks, get(self.rooms, j), may_share)
+            shifted = t + 1 if get(self.shift, j) != 0 else shifted
+        self.sizes[_SHARED] = self.list_marked(len(slots)) if may_share else 0
+        self.sizes[_SHIFTED] = shifted
+        if self.sizes[_SHARED] == 0:
+            for k in range(len(self.counts)):
+                put(self.counts, k, 0)
+            for t in range(len(slots)):
+                k = get(self.kinds, t)
+                place = get(self.counts, k)
+                put(self.counts, k, place + 1)
+                put(self.listed[k], place, get(self.lines, get(slots, t)))
+                put(self.places, t, k * self.listed.shape[1] + place)
+
+    def focus(self, slots: Ints) -> None:
+        self.aim(slots, self.may_share)
 
     @brief
     def predict(self, beta: Floats, start: int, out: Numbers) -> None:
-        totals, stage, served, shared = self.totals, self.stage, 0, 0
+        count = 0
+        for j in range(len(beta)):
+            put(self.chosen, count, j)
+            put(self.coef, count, get(beta, j))
+            count += get(beta, j) != 0
+        self.focus(self.chosen[:count])
+        self.sum_focused(self.coef[:count], start, out)
+
+    def correlate(self, slots: Ints, start: int, vector: Numbers, out: Floats) -> None:
+        self.aim(slots, self.may_share and out.ndim == 1)
+        self.dot_focused(start, vector, out[: len(slots)])
+
+    @brief
+    def sum_focused(self, coef: Floats, start: int, out: Numbers) -> None:
+        totals, shared, depth = self.totals, self.sizes[_SHARED], self.listed.shape[1]
+        factors, shifts = self.scaling[0], self.scaling[1]
         clear(totals)
-        # In single precision the columns are standardised already, and only intercepts shift.
-        for j in range(min(len(totals), len(beta)) if stage.itemsize == 4 else len(beta)):
-            k = get(self.response, j)
-            put(totals, k, get(totals, k) + get(beta, j) * get(self.shift, j))
+        for t in range(self.sizes[_SHIFTED]):
+            k = get(self.kinds, t)
+            put(totals, k, get(totals, k) + get(coef, t) * get(shifts, t))
         for k in range(len(totals)):
             fill(out[self.rows_of(k)], totals[k])
             clear(out[self.rows_of(k).stop : self.rows_of(k + 1).start])
-            self.counts[k] = 0
-        if self.may_share:
-            clear(stage[: self.room_count[0] * len(totals)])
-            for j in range(len(beta)):
-                put(stage, get(self.homes, j), get(beta, j) * get(self.factor, j))
-                put(self.marks, get(self.rooms, j) * (get(beta, j) != 0), 1)
-                served += get(beta, j) != 0
-            shared = self.list_marked(served)
+        staged = self.stage[: self.room_count[0] * len(totals)] if shared else self.raw
+        clear(staged[: len(staged) if shared else 0])
+        for t in range(len(coef)):
+            put(staged, get(self.places, t), get(coef, t) * get(factors, t))
         if shared:
             lines = self.listed[0][:shared]
-            self.sharing.add_all(self.storage, lines, self.shared_homes, stage, out)
-            return
-        for j in range(len(beta)):
-            if get(beta, j) * get(self.factor, j) != 0:
-                self.raw[get(self.response, j), self.list_line(j)] = get(beta, j) * get(
-                    self.factor, j
-                )
-        for k in range(len(totals)):
-            self.storage.add(self.listed[k][: self.counts[k]], self.raw[k], 0, out[self.rows_of(k)])
+            self.sharing.add_all(self.storage, lines, self.shared_homes, self.stage, out)
+        for k in range(0 if shared else len(totals)):
+            lines = self.listed[k][: self.counts[k]]
+            self.storage.add(lines, staged[k * depth :], 0, out[self.rows_of(k)])
 
     @brief
-    def correlate(self, slots: Ints, start: int, vector: Numbers, out: Floats) -> None:
+    def dot_focused(self, start: int, vector: Numbers, out: Floats) -> None:
         totals = self.totals if out.ndim == 1 else self.total_lanes
-        for k in range(len(self.counts)):
-            put(totals, k, summed(vector[self.rows_of(k)]))
-            self.counts[k] = 0
+        staged, shared = self.raw if out.ndim == 1 else self.raw_lanes, self.sizes[_SHARED]
+        factors, shifts, depth = self.scaling[0], self.scaling[1], self.listed.shape[1]
         if out.ndim == 1:  # noqa: SIM102  (numba drops this branch for lanes)
-            if self.may_share and self.correlate_shared(slots, vector, out):
-                return
-        for t in range(len(slots)):
-            put(self.places, t, self.list_line(get(slots, t)))
-        raws = self.raw if out.ndim == 1 else self.raw_lanes
-        for k in range(len(self.counts)):
-            self.storage.dots(self.listed[k][: self.counts[k]], 0, vector[self.rows_of(k)], raws[k])
-        for t in range(len(slots)):
-            j = get(slots, t)
-            k = get(self.response, j)
-            product = get(raws[k], get(self.places, t)) * get(self.factor, j)
-            put(out, t, get(out, t) + product + get(totals, k) * get(self.shift, j))
-
-    @brief
-    def correlate_shared(self, slots: Ints, vector: Numbers, out: Floats) -> bool:
-        stage = self.stage
-        for t in range(len(slots)):
-            put(self.marks, get(self.rooms, get(slots, t)), 1)
-        shared = self.list_marked(len(slots))
-        if shared:
-            clear(stage[: self.room_count[0] * len(self.counts)])
-            lines = self.listed[0][:shared]
-            self.sharing.dot_all(self.storage, lines, self.shared_homes, vector, stage)
-            for t in range(len(slots)):
-                j = get(slots, t)
-                shift = get(self.totals, get(self.response, j)) * get(self.shift, j)
-                put(
-                    out,
-                    t,
-                    get(out, t) + get(stage, get(self.homes, j)) * get(self.factor, j) + shift,
-                )
-        return shared > 0
+            if shared:
+                staged, lines = self.stage, self.listed[0][:shared]
+                clear(staged[: self.room_count[0] * len(self.counts)])
+                self.sharing.dot_all(self.storage, lines, self.shared_homes, vector, staged)
+        for k in range(0 if shared else len(self.counts)):
+            lines = self.listed[k][: self.counts[k]]
+            self.storage.dots(lines, 0, vector[self.rows_of(k)], staged[k * depth :])
+        for t in range(len(out)):
+            put(out, t, get(out, t) + get(staged, get(self.places, t)) * get(factors, t))
+        for k in range(len(self.counts) if self.sizes[_SHIFTED] else 0):
+            put(totals, k, summed(vector[self.rows_of(k)]))
+        for t in range(self.sizes[_SHIFTED]):
+            put(out, t, get(out, t) + get(totals, get(self.kinds, t)) * get(shifts, t))
 
     @brief
     def lay_out(self, slots: Ints, start: int, out: Numbers) -> None:
@@ -170,13 +180,13 @@ def stacked_columns(
     storage: Any, factor: Floats, shift: Floats, n: int, responses: int, rooms: int
 ) -> StackedColumns:
     """Empty slots. With fewer rooms than slots, lines may be shared."""
-    capacity, dtype, depth = len(factor), storage.values.dtype, rooms + 6
+    capacity, dtype, depth = len(factor), precision_of(storage.values), rooms + 6
     sharing: Any = InPairs(responses, np.empty(LANES, np.float32))
     if isinstance(storage, DenseStorage):
         sharing = InTiles(responses, n, np.empty(4))
     elif not isinstance(storage, SingleStorage):
         sharing = InLanes(responses, aligned_zeros(n, LANES), aligned_zeros(depth, LANES))
-    lines, response, slot_rooms, homes, places = np.zeros((5, capacity), np.int64)
+    lines, response, slot_rooms, homes, places, kinds, chosen = np.zeros((7, capacity), np.int64)
     room_lines, marks, shared_homes = np.zeros((3, depth), np.int64)
     return StackedColumns(
         storage,
@@ -191,14 +201,19 @@ def stacked_columns(
         homes,
         room_lines,
         np.full(1, 2),
-        marks,
+        np.zeros(2, np.int64),
         places,
-        np.zeros(depth * responses + LANES, dtype),
+        kinds,
+        np.empty((2, capacity)),
         shared_homes,
         np.empty((responses, depth), np.int64),
-        np.empty((responses, depth), dtype),
-        np.empty((responses, depth, LANES), dtype),
         np.empty(responses, np.int64),
+        marks,
+        chosen,
+        np.empty(capacity),
+        np.zeros(depth * responses + LANES, dtype),
+        np.empty(responses * depth, dtype),
+        np.empty((responses * depth, LANES), dtype),
         np.empty(responses),
         np.empty((responses, LANES)),
     )

@@ -6,7 +6,7 @@ from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import intrinsic
 
-from pyrglm.compiled.lanes import LANES, _LanesType
+from pyrglm.compiled.lanes import LANES, LanesType
 
 
 def _address(context: Any, builder: Any, kind: Any, value: Any, index: Any, reach: int = 0) -> Any:
@@ -31,7 +31,7 @@ def picked(typing: Any, vector: Any, positions: Any, first: Any) -> Any:
             lanes = builder.insert_element(lanes, entry, cgutils.int32_t(lane))
         return lanes
 
-    return _LanesType(vector.dtype)(vector, positions, types.intp), build
+    return LanesType(vector.dtype)(vector, positions, types.intp), build
 
 
 @intrinsic
@@ -42,7 +42,7 @@ def transpose_tile(
     from `to`. Both arrays are contiguous, and positions count along their memory."""
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        pointer = context.get_value_type(_LanesType(source.dtype)).as_pointer()
+        pointer = context.get_value_type(LanesType(source.dtype)).as_pointer()
 
         def row(kind: Any, matrix: Any, k: int) -> Any:
             array, first, apart = matrix

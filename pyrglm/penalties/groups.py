@@ -6,16 +6,17 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pyrglm.arrays import Floats, Ints
-from pyrglm.compiled.jit import brief, inlined, with_methods
-from pyrglm.compiled.lanes import LANES, get, if_less, load, put, store, total, zero_lanes
-from pyrglm.compiled.vectors import assign, clear
+from pyrglm.compiled.jit import brief, with_methods
+from pyrglm.compiled.lanes import LANES, get, put
+from pyrglm.compiled.vectors import assign, dot, fill, sum_within
 from pyrglm.penalties.elastic_net import ElasticNet
-from pyrglm.penalties.shapes import FIXED, GEL, Shape
+from pyrglm.penalties.shapes import FIXED, GEL, Shape, profile
 
 # The rows of a penalty's curvature, as `GroupPenalty.curve` fills them. With u for UNIT, a group's
 # Hessian is diag(RIDGE - DIP) + TANGENT (I - u u.T) - SAG u u.T. STRENGTH is the slope of its norm.
-RIDGE, UNIT, TANGENT, STRENGTH, DIP, SAG = range(6)
-_SMOOTH, _STRETCH, _OTHER_L1, _PRODUCTS, _COUNTING = range(5)
+# MEAN_BEND is the group's mean of the loss's diagonal.
+RIDGE, UNIT, TANGENT, STRENGTH, DIP, SAG, MEAN_BEND = range(7)
+_SMOOTH, _STRETCH, _OTHER_L1, _SHARES = range(4)
 
 _STIFFEST = 1e7  # times the loss's curvature
 _BISECTIONS = 50
@@ -27,22 +28,6 @@ class Groups(NamedTuple):
     bounds: Ints
     weights: Floats
     shape: Shape = Shape()
-
-
-@inlined
-def inner_product(left: Floats, right: Floats, first: int, end: int) -> float:
-    value = 0.0
-    for j in range(first, end):
-        value += get(left, j) * get(right, j)
-    return value
-
-
-@inlined
-def mean_of(vector: Floats, first: int, end: int) -> float:
-    value = 0.0
-    for j in range(first, end):
-        value += get(vector, j)
-    return value / (end - first)
 
 
 @with_methods
@@ -57,37 +42,22 @@ class GroupPenalty(NamedTuple):
     bounds: Ints
     shape: Shape
     local: ElasticNet  # with the slopes and the stretch that hold at the last point linearised
-    sums: Floats
+    sums: Floats  # scratch, as are the rest
+    other_sums: Floats
     scratch: Floats
-
-    @brief
-    def sum_within(self, left: Floats, right: Floats, size: int) -> None:
-        """Fill `sums` with the inner product over each coefficient's group."""
-        products, sums = self.scratch[_PRODUCTS], self.sums
-        counting = load(self.scratch[_COUNTING], 0)
-        for j in range(size):
-            put(products, j, get(left, j) * get(right, j))
-        for g in range(len(self.bounds) - 1):
-            first, end = get(self.bounds, g), get(self.bounds, g + 1)
-            lanes, at = zero_lanes(sums), first
-            while at + LANES < end:
-                lanes, at = lanes + load(products, at), at + LANES
-            value = total(lanes + if_less(counting, float(end - at), load(products, at), 0.0))
-            store(sums, first, value)  # what spills over is overwritten by the next group
-            while at > first:
-                store(sums, at, value)
-                at -= LANES
 
     def follow(self, loss: Any, size: int) -> None:
         """Take the stretch from the loss's last evaluation."""
         if self.shape.rescaling != FIXED:
             loss.fill_stretch(self.shape.rescaling, self.scratch[_STRETCH][:size])
 
-    def norm_terms(self, lam: float, first: int, norm: float) -> tuple[float, float, float]:
-        """The value, the slope and minus the curvature of this group's penalty in its norm."""
-        stretch = get(self.scratch[_STRETCH], first)
-        value, slope, sag = self.shape.profile(lam * get(self.weights, first), stretch * norm)
-        return value / stretch, slope, sag * stretch
+    def sum_groups(self, left: Floats, right: Floats, out: Floats) -> None:
+        """For each coefficient, the inner product over its group."""
+        sum_within(self.bounds, left, right, out)
+
+    def grouped(self) -> int:
+        """How many coefficients there are, or 0 if they have no groups."""
+        return get(self.bounds, len(self.bounds) - 1)
 
     @brief
     def group_terms(self, lam: float, beta: Floats, first: int, end: int) -> tuple[float, ...]:
@@ -124,53 +94,49 @@ class GroupPenalty(NamedTuple):
             for j in range(len(trial)):
                 put(l1, j, 0.5 * (get(l1, j) + min(get(other, j), 4 * get(l1, j))))
             return self.local.rise(lam, beta, trial)
-        value = self.local.rise(lam, beta, trial)
-        for g in range(len(self.bounds) - 1):
-            first, end = get(self.bounds, g), get(self.bounds, g + 1)
-            old = math.sqrt(inner_product(beta, beta, first, end))
-            new = math.sqrt(inner_product(trial, trial, first, end))
-            value += self.norm_terms(lam, first, new)[0] - self.norm_terms(lam, first, old)[0]
+        value, stretch = self.local.rise(lam, beta, trial), self.scratch[_STRETCH]
+        self.sum_groups(beta, beta, self.sums)
+        self.sum_groups(trial, trial, self.other_sums)
+        old, new = self.sums, self.other_sums
+        kind, gamma = self.shape.kind, self.shape.gamma
+        for first in self.bounds[:-1]:
+            a, by = lam * get(self.weights, first), get(stretch, first)
+            after = profile(kind, gamma, a, by * math.sqrt(get(new, first)))[0]
+            value += (after - profile(kind, gamma, a, by * math.sqrt(get(old, first)))[0]) / by
         return value
 
-    @brief
     def confine(self, near: Floats, beta: Floats) -> None:
         """Also empty the groups that are 0 in `near`, or have turned their backs on it."""
         self.net.confine(near, beta)
-        for g in range(len(self.bounds) - 1):
-            first, end = get(self.bounds, g), get(self.bounds, g + 1)
-            if get(self.weights, first) > 0 and inner_product(near, beta, first, end) <= 0:
-                for j in range(first, end):
-                    put(beta, j, 0.0)
+        self.sum_groups(near, beta, self.sums)
+        agreement = self.sums
+        for j in range(self.grouped()):
+            is_emptied = (get(self.weights, j) > 0) & (get(agreement, j) <= 0)
+            put(beta, j, 0.0 if is_emptied else get(beta, j))
 
-    @brief
     def linearize(self, lam: float, beta: Floats, gradient: Floats, face: Floats) -> None:
         """As for `ElasticNet`. Each violation is the norm of those in its group."""
         slopes, floors, ceilings, violations = face[0], face[1], face[2], face[3]
-        smooth = self.scratch[_SMOOTH][: len(beta)]
+        smooth, stretch = self.scratch[_SMOOTH][: len(beta)], self.scratch[_STRETCH]
         self.reweigh(lam, beta, self.local.l1)
         assign(smooth, gradient)
-        for g in range(len(self.bounds) - 1):
-            first, end = get(self.bounds, g), get(self.bounds, g + 1)
-            square = inner_product(beta, beta, first, end)
-            if square > 0:
-                pull = self.norm_terms(lam, first, math.sqrt(square))[1] / math.sqrt(square)
-                for j in range(first, end):
-                    put(smooth, j, get(smooth, j) + pull * get(beta, j))
+        self.sum_groups(beta, beta, self.sums)
+        squares, kind, gamma = self.sums, self.shape.kind, self.shape.gamma
+        for j in range(self.grouped()):
+            norm = math.sqrt(get(squares, j))
+            slope = profile(kind, gamma, lam * get(self.weights, j), get(stretch, j) * norm)[1]
+            put(smooth, j, get(smooth, j) + (slope / norm * get(beta, j) if norm > 0 else 0.0))
         self.local.linearize(lam, beta, smooth, face)
-        for g in range(len(self.bounds) - 1):
-            first, end = get(self.bounds, g), get(self.bounds, g + 1)
-            norm = math.sqrt(inner_product(violations, violations, first, end))
-            kink = lam * get(self.weights, first)
-            if kink > 0 and inner_product(beta, beta, first, end) == 0:
-                share = max(1 - kink / (norm + 1e-300), 0.0)
-                norm *= share
-                for j in range(first, end):
-                    if share == 0 or get(violations, j) == 0:
-                        put(floors, j, 0.0)
-                        put(ceilings, j, 0.0)
-                    put(slopes, j, get(slopes, j) * share * (get(violations, j) > 0))
-            for j in range(first, end):
-                put(violations, j, norm * (get(violations, j) > 0))
+        self.sum_groups(violations, violations, self.other_sums)
+        excess = self.other_sums
+        for j in range(self.grouped()):
+            norm, kink = math.sqrt(get(excess, j)), lam * get(self.weights, j)
+            is_kinked, violates = (kink > 0) & (get(squares, j) == 0), get(violations, j) > 0
+            share = max(1 - kink / (norm + 1e-300), 0.0) * violates if is_kinked else 1.0
+            put(floors, j, get(floors, j) if share else 0.0)
+            put(ceilings, j, get(ceilings, j) if share else 0.0)
+            put(slopes, j, get(slopes, j) * share)
+            put(violations, j, norm * share * violates)
 
     def census(self, beta: Floats) -> tuple[int, bool]:
         return self.net.census(beta)
@@ -184,7 +150,7 @@ class GroupPenalty(NamedTuple):
 
         That is a share of the target, clipped; by bisection if any limit holds.
         """
-        norm = math.sqrt(inner_product(target, target, first, end))
+        norm = math.sqrt(dot(target[first:end], target[first:]))
         share, is_clipped = max(1 - reach / (norm + 1e-300), 0.0), False
         for j in range(first, end):
             is_clipped |= self.limited(j, share * get(target, j)) != share * get(target, j)
@@ -199,7 +165,21 @@ class GroupPenalty(NamedTuple):
         for j in range(first, end):
             put(target, j, self.limited(j, share * get(target, j)))
 
-    @brief
+    def shrink_all(self, target: Floats, reaches: Floats, out: Floats) -> None:
+        """As `shrink` for every group, into out."""
+        self.sum_groups(target, target, self.sums)
+        squares, lower, upper, clipped = self.sums, self.net.lower, self.net.upper, 0
+        for j in range(self.grouped()):
+            share = max(1 - get(reaches, j) / (math.sqrt(get(squares, j)) + 1e-300), 0.0)
+            shrunk = share * get(target, j)
+            put(out, j, shrunk)
+            clipped += (shrunk < get(lower, j)) | (shrunk > get(upper, j))
+        if clipped:
+            assign(out[: self.grouped()], target)
+            for g in range(len(self.bounds) - 1):
+                first = get(self.bounds, g)
+                self.shrink(out, first, get(self.bounds, g + 1), get(reaches, first))
+
     def curve(
         self, lam: float, beta: Floats, slopes: Floats, bends: Floats, rigid: bool, out: Floats
     ) -> None:
@@ -209,42 +189,45 @@ class GroupPenalty(NamedTuple):
         after a proximal step; if `rigid`, it can hardly leave that line.
         """
         ridge, unit, tangent, strength = out[RIDGE], out[UNIT], out[TANGENT], out[STRENGTH]
+        sags, mean_bends, shares = out[SAG], out[MEAN_BEND], self.scratch[_SHARES]
         for j in range(len(beta)):
             put(ridge, j, lam * get(self.local.l2, j))
+        if self.shape.kind >= GEL:
+            for g in range(len(self.bounds) - 1):
+                self.curve_sum(lam, beta, slopes, get(self.bounds, g), get(self.bounds, g + 1), out)
+            return
+        self.sum_groups(bends, shares, mean_bends)
+        self.sum_groups(beta, beta, self.sums)
+        self.sum_groups(slopes, slopes, self.other_sums)
+        squares, steepness = self.sums, self.other_sums
+        kind, gamma, stretch = self.shape.kind, self.shape.gamma, self.scratch[_STRETCH]
+        for j in range(self.grouped()):
+            norm, by = math.sqrt(get(squares, j)), get(stretch, j)
+            _, kink, sag = profile(kind, gamma, lam * get(self.weights, j), by * norm)
+            inverse = 1 / (norm + 1e-300)
+            put(unit, j, get(beta, j) * inverse if norm > 0 else 0.0)
+            stiffness = min(kink * inverse, _STIFFEST * get(mean_bends, j))
+            put(tangent, j, stiffness if get(shares, j) < 1 else 0.0)
+            put(strength, j, kink)
+            put(sags, j, sag * by)
         for g in range(len(self.bounds) - 1):
             first, end = get(self.bounds, g), get(self.bounds, g + 1)
-            if self.shape.kind >= GEL:
-                self.curve_sum(lam, beta, slopes, first, end, out)
-                continue
-            bend = mean_of(bends, first, end)
-            norm = math.sqrt(inner_product(beta, beta, first, end))
-            _, kink, sag = self.norm_terms(lam, first, norm)
-            if norm == 0:
-                norm = self.enter(slopes, first, end, kink, bend + get(ridge, first), unit)
-                norm *= not rigid
-            else:
-                for j in range(first, end):
-                    put(unit, j, get(beta, j) / norm)
-            stiffness = min(kink / (norm + 1e-300), _STIFFEST * bend) if end > first + 1 else 0.0
-            for j in range(first, end):
-                put(tangent, j, stiffness)
-                put(strength, j, kink)
-                put(out[SAG], j, sag)
+            if (get(squares, first) == 0) & (get(steepness, first) > 0):
+                kink, bend = get(strength, first), get(mean_bends, first) + get(ridge, first)
+                norm = self.enter(slopes, first, end, kink, bend, unit) * (not rigid)
+                fill(tangent[first:end], min(kink / (norm + 1e-300), get(tangent, first)))
 
     @brief
     def enter(
         self, slopes: Floats, first: int, end: int, kink: float, bend: float, unit: Floats
     ) -> float:
         """Fill in the direction of a proximal step from 0, and return its length."""
-        steepness = math.sqrt(inner_product(slopes, slopes, first, end))
-        if steepness == 0:
-            clear(unit[first:end])
-            return 0.0
+        steepness = math.sqrt(dot(slopes[first:end], slopes[first:]))
         for j in range(first, end):
             put(slopes, j, get(slopes, j) + kink * (get(slopes, j) / steepness))
             put(unit, j, -get(slopes, j) / bend)
         self.shrink(unit, first, end, kink / bend)
-        norm = math.sqrt(inner_product(unit, unit, first, end))
+        norm = math.sqrt(dot(unit[first:end], unit[first:]))
         for j in range(first, end):
             put(unit, j, get(unit, j) / (norm + 1e-300))
             put(slopes, j, (get(slopes, j) + kink * get(unit, j)) * (norm > 0))
@@ -269,6 +252,12 @@ def group_penalty(net: ElasticNet, weights: Floats, shape: Shape) -> GroupPenalt
     """With no groups yet."""
     capacity = len(net.l1)
     rows = np.zeros((8, capacity + LANES))
-    rows[_STRETCH], rows[_COUNTING, :LANES] = shape.stretch, range(LANES)
-    local = net._replace(l1=rows[5] if shape.kind >= GEL else net.l1, l2=rows[6])
-    return GroupPenalty(net, weights, np.zeros(1, np.int64), shape, local, rows[7], rows)
+    rows[_STRETCH] = shape.stretch
+    local = net._replace(l1=rows[6] if shape.kind >= GEL else net.l1, l2=rows[7])
+    return GroupPenalty(net, weights, np.zeros(1, np.int64), shape, local, rows[4], rows[5], rows)
+
+
+def with_bounds(penalty: GroupPenalty, bounds: Ints) -> GroupPenalty:
+    sizes = bounds[1:] - bounds[:-1]
+    penalty.scratch[_SHARES, : bounds[-1]] = (1 / sizes).repeat(sizes)
+    return penalty._replace(bounds=bounds)

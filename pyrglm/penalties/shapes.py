@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from pyrglm.compiled.jit import with_methods
+from pyrglm.compiled.jit import inlined, with_methods
 
 # The first three act on a group's norm, and the bi-level ones on its coefficients' sizes.
 LASSO, MCP, SCAD, GEL, CMCP, BRIDGE = range(6)
@@ -11,6 +11,18 @@ LASSO, MCP, SCAD, GEL, CMCP, BRIDGE = range(6)
 FIXED, LARGEST_MEAN, HAZARD = range(3)
 
 _STEEPEST = 1e100
+
+
+@inlined
+def profile(kind: int, gamma: float, a: float, t: float) -> tuple[float, float, float]:
+    """The value, the slope and minus the curvature of the lasso, of SCAD, or else of MCP."""
+    knee = a if kind == SCAD else 0.0
+    sag = 0.0 if kind == LASSO else 1 / (gamma - 1) if kind == SCAD else 1 / gamma
+    end = math.inf if kind == LASSO else gamma * a
+    level = min(t, end)
+    past = max(level - knee, 0.0)
+    slope = a - sag * past if t < end else 0.0
+    return a * level - 0.5 * sag * past * past, slope, sag if (knee <= t) & (t < end) else 0.0
 
 
 @with_methods
@@ -26,20 +38,9 @@ class Shape(NamedTuple):
     stretch: float = 1.0
     rescaling: int = FIXED
 
-    def profile(self, a: float, t: float) -> tuple[float, float, float]:
-        """The value, the slope and minus the curvature of the lasso, of SCAD, or else of MCP."""
-        if self.kind == LASSO:
-            return a * t, a, 0.0
-        knee = a if self.kind == SCAD else 0.0
-        sag = 1 / (self.gamma - 1) if self.kind == SCAD else 1 / self.gamma
-        level = min(t, self.gamma * a)
-        past = max(level - knee, 0.0)
-        slope = a - sag * past if t < self.gamma * a else 0.0
-        return a * level - 0.5 * sag * past * past, slope, sag * (knee <= t < self.gamma * a)
-
     def within(self, a: float, t: float) -> tuple[float, float, float]:
         """As `profile`, for what one coefficient adds to its group's sum."""
-        return self.profile(math.sqrt(a), t) if self.kind == CMCP else (t, 1.0, 0.0)
+        return profile(MCP, self.gamma, math.sqrt(a), t) if self.kind == CMCP else (t, 1.0, 0.0)
 
     def across(self, a: float, total: float, count: int) -> tuple[float, float]:
         """The slope and minus the curvature of a bi-level penalty in the sum of a group."""

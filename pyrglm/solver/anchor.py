@@ -1,4 +1,4 @@
-"""Evaluations near an exact one, and Hessians, from a copy of the columns in single precision.
+"""Evaluations near an exact one, and Hessians, from narrow copies of the columns.
 
 Only the change from the anchor is computed, so its rounding is small beside the tolerance. An
 estimate of that rounding counts against the tolerance, and decides when to anchor again.
@@ -11,8 +11,17 @@ import numpy as np
 
 from pyrglm.arrays import Floats, Ints, Singles
 from pyrglm.compiled.jit import with_methods
-from pyrglm.compiled.lanes import LANES, get, padded, put, total
-from pyrglm.compiled.vectors import add_scaled, aligned_zeros, assign, clear, max_abs, summed
+from pyrglm.compiled.lanes import LANES, get, put, total
+from pyrglm.compiled.strips import HALF
+from pyrglm.compiled.vectors import (
+    add_scaled,
+    aligned_lines,
+    aligned_zeros,
+    assign,
+    clear,
+    max_abs,
+    summed,
+)
 from pyrglm.designs import Design
 from pyrglm.designs.dense_storage import SingleStorage
 from pyrglm.solver.hessian import cross_by_blocks, product_by_blocks
@@ -27,6 +36,7 @@ class Anchor(NamedTuple):
     """The last exact evaluation. With no rows it does nothing, and its methods return False."""
 
     columns: Any
+    halves: Any  # the same in half precision, for products with the Hessian
     beta: Floats
     gradient: Floats
     eta: Floats
@@ -92,12 +102,15 @@ class Anchor(NamedTuple):
         iterate.value_doubt[0] = 5 * doubt * distance
         return True
 
-    def add_product(
-        self, family: Any, curvature: Floats, vector: Floats, slots: Ints, out: Floats
-    ) -> bool:
+    def focus(self, slots: Ints) -> bool:
+        if len(self.eta):
+            self.halves.focus(slots)
+        return len(self.eta) > 0
+
+    def add_product(self, family: Any, curvature: Floats, vector: Floats, out: Floats) -> bool:
         n = len(self.eta)
         if n:
-            product_by_blocks(self.columns, family, curvature, vector, slots, n, self.block, out)
+            product_by_blocks(self.halves, family, curvature, vector, n, self.block, out)
         return n > 0
 
     def add_cross(
@@ -124,9 +137,10 @@ class NoAnchor(NamedTuple):
     ) -> bool:
         return False
 
-    def add_product(
-        self, family: Any, curvature: Floats, vector: Floats, slots: Ints, out: Floats
-    ) -> bool:
+    def focus(self, slots: Ints) -> bool:
+        return False
+
+    def add_product(self, family: Any, curvature: Floats, vector: Floats, out: Floats) -> bool:
         return False
 
     def add_cross(
@@ -135,21 +149,25 @@ class NoAnchor(NamedTuple):
         return False
 
 
-def empty_anchor(design: Design, block_rows: int, capacity: int, first: int) -> Anchor:
+def empty_anchor(
+    design: Design, block_rows: int, capacity: int, first: int, has_halves: bool
+) -> Anchor:
     """For a working set whose first slots are intercepts. With no capacity it has no rows."""
     n, rooms = (design.n, design.rooms(capacity)) if capacity else (0, 0)
     by_slot = np.zeros((5, capacity))
     by_slot[0, first:] = by_slot[1, :first] = 1.0
-    storage = SingleStorage(aligned_zeros(rooms, padded(design.base.n), np.float32))
+    singles = SingleStorage(aligned_lines(rooms, design.base.n, np.float32))
+    halves = SingleStorage(aligned_lines(rooms * has_halves, design.base.n, HALF))
     return Anchor(
-        design.columns(storage, by_slot[0], by_slot[1]),
+        design.columns(singles, by_slot[0], by_slot[1]),
+        design.columns(halves, *by_slot[:2, : capacity * has_halves]),
         by_slot[2],
         by_slot[3],
         np.empty(n),
         np.empty(n),
         np.array([0.0, np.inf]),
         by_slot[4],
-        np.zeros(block_rows, np.float32),
+        aligned_zeros(1, block_rows, np.float32)[0],
         aligned_zeros(block_rows, LANES, np.float32),
     )
 

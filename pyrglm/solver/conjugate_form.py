@@ -5,11 +5,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pyrglm.arrays import Floats, Ints
-from pyrglm.compiled.jit import brief, with_methods
-from pyrglm.compiled.lanes import get, put
-from pyrglm.compiled.vectors import add_scaled, assign, clear, dot
-from pyrglm.penalties.groups import STRENGTH, TANGENT, UNIT, GroupPenalty, inner_product, mean_of
-from pyrglm.penalties.shapes import FIXED, LASSO
+from pyrglm.compiled.jit import with_methods
+from pyrglm.compiled.lanes import LANES, get, put
+from pyrglm.compiled.vectors import add_scaled, assign, dot
+from pyrglm.penalties.groups import MEAN_BEND, STRENGTH, TANGENT, UNIT, GroupPenalty
+from pyrglm.penalties.shapes import FIXED, GEL, LASSO
 from pyrglm.solver.anderson import Anderson, empty_anderson
 from pyrglm.solver.conjugate_gradients import Descent, empty_descent
 from pyrglm.solver.curvature import IDEAL_CONTRACTION, Curvature
@@ -28,15 +28,19 @@ class ConjugateForm(NamedTuple):
 
     descent: Descent
     anderson: Anderson
+    curves: Floats  # of the penalty
+    free: Floats  # 1 or 0
+    move: Floats
     steps_seen: Ints  # one entry, for the mixture
     last_violation: Floats  # one entry
-    scratch: Floats
+    scratch: Floats  # three vectors
 
     def anticipate(self, loss: Any, moves: Floats, gradient: Floats) -> None:
         if dot(moves, moves) > 0:
-            curvature, out = self.descent.curvature, self.scratch[: len(moves)]
+            curvature, out = self.descent.model.curvature, self.scratch[0][: len(moves)]
             curvature.cover(loss, len(moves), False)
-            curvature.times(loss, moves, curvature.counting[: len(moves)], out)
+            curvature.aim_at(loss, curvature.counting[: len(moves)])
+            curvature.times(loss, moves, out)
             add_scaled(gradient, -1.0, out)
 
     def step(
@@ -49,7 +53,7 @@ class ConjugateForm(NamedTuple):
         damped: bool,
     ) -> None:
         """As for `ActiveSetForm`. A `damped` step is sure to point downhill."""
-        descent, curvature = self.descent, self.descent.curvature
+        model, curvature, free = self.descent.model, self.descent.model.curvature, self.free[:size]
         is_fixed = penalty.shape.rescaling == FIXED
         beta, face, trial = iterate.beta[0][:size], iterate.face[0], iterate.trial[0][:size]
         tolerance, violation = iterate.tolerance[0], iterate.violation[0]
@@ -58,18 +62,21 @@ class ConjugateForm(NamedTuple):
         is_new = curvature.renew(loss, size, contraction, damped)
         # The model leaves out how a stretch moves, and with concavity that can set it swinging.
         is_bold = not damped and (is_fixed or count < _BOLD_STEPS)
-        descent.is_concave[0] = penalty.shape.kind != LASSO and is_bold
-        penalty.curve(iterate.lam[0], beta, face[SLOPE], curvature.bends, damped, descent.curves)
-        self.open_face(penalty, iterate, size, _SLIGHT_KINK * violation * descent.is_concave[0])
-        curvature.absorb(descent.curves, descent.free[:size])
+        is_concave = penalty.shape.kind != LASSO and is_bold
+        penalty.curve(iterate.lam[0], beta, face[SLOPE], curvature.bends, damped, self.curves)
+        self.open_face(penalty, iterate, size, _SLIGHT_KINK * violation * is_concave)
+        curvature.absorb(self.curves, free)
+        model.pack(loss, penalty.bounds, self.curves, beta, face, free, is_concave)
 
         forcing = _FIRST_FORCING if count < 0 else _FORCING
         goal = violation * max(forcing, min(0.2 * contraction, _LOOSEST_FORCING))
         goal = goal if goal > 3 * tolerance else 0.5 * tolerance
-        is_plain = descent.minimize_model(loss, penalty, beta, face, min(goal, 0.3 * violation))
+        is_plain = self.descent.minimize_model(
+            loss, min(goal, 0.3 * violation), self.move[:size], free
+        )
         assign(trial, beta)
-        add_scaled(trial, 1.0, descent.move)
-        if not damped:
+        add_scaled(trial, 1.0, self.move)
+        if not damped and penalty.shape.kind < GEL:
             self.straighten(penalty, trial)
         # Steps are mixed while they converge linearly: by a stale Hessian, or a moving penalty.
         is_linear = IDEAL_CONTRACTION < contraction < 0.95 and (
@@ -80,48 +87,42 @@ class ConjugateForm(NamedTuple):
         )
         self.blend(beta, face, trial)
 
-    @brief
     def open_face(self, penalty: GroupPenalty, iterate: Iterate, size: int, slight: float) -> None:
         """Free what lies inside its box, and the violators. A slight kink is no edge."""
-        descent, beta = self.descent, iterate.beta[0]
-        face, least = iterate.face[0], 0.3 * iterate.tolerance[0]
-        floors, ceilings = face[FLOOR], face[CEILING]
-        slopes, violations = face[SLOPE], face[VIOLATION]
-        clear(descent.move[:size])
+        beta, face, least = iterate.beta[0], iterate.face[0], 0.3 * iterate.tolerance[0]
+        floors, ceilings, violations = face[FLOOR], face[CEILING], face[VIOLATION]
         for j in range(size):
             b, violation = get(beta, j), get(violations, j)
-            is_inside = get(floors, j) < b < get(ceilings, j) and (b != 0 or violation == 0)
-            put(descent.free, j, is_inside or violation > least)
-            put(descent.residual, j, -get(slopes, j) * get(descent.free, j))
-            if get(descent.free, j) and iterate.lam[0] * get(penalty.local.l1, j) < slight:
+            is_inside = (
+                (get(floors, j) < b) & (b < get(ceilings, j)) & ((b != 0) | (violation == 0))
+            )
+            put(self.free, j, is_inside | (violation > least))
+        for j in range(size if slight > 0 else 0):
+            if get(self.free, j) and iterate.lam[0] * get(penalty.local.l1, j) < slight:
                 put(floors, j, get(penalty.net.lower, j))
                 put(ceilings, j, get(penalty.net.upper, j))
 
-    @brief
     def straighten(self, penalty: GroupPenalty, trial: Floats) -> None:
         """Take a proximal step from the model's gradient, which follows the norm's curve."""
-        curves, free = self.descent.curves, self.descent.free
-        move, target = self.descent.move, self.scratch
+        curves, free, move = self.curves, self.free, self.move
         unit, tangent, strength = curves[UNIT], curves[TANGENT], curves[STRENGTH]
-        for g in range(len(penalty.bounds) - 1):
-            first, end = get(penalty.bounds, g), get(penalty.bounds, g + 1)
-            if get(tangent, first) == 0 or inner_product(free, free, first, end) == 0:
-                continue
-            inverse = 1 / mean_of(self.descent.curvature.bends, first, end)
-            along = inner_product(unit, move, first, end)
-            for j in range(first, end):
-                aside = get(move, j) - along * get(unit, j)
-                pull = get(strength, j) * get(unit, j) + get(tangent, j) * aside
-                pinned = _FAR * get(trial, j)  # at 0, or at a limit
-                put(target, j, get(trial, j) + pull * inverse if get(free, j) else pinned)
-            penalty.shrink(target, first, end, get(strength, first) * inverse)
-            for j in range(first, end):
-                if get(free, j):
-                    put(trial, j, get(target, j))
+        target, reaches, shrunk = self.scratch[0], self.scratch[1], self.scratch[2]
+        penalty.sum_groups(unit, move, penalty.sums)
+        along, mean_bends = penalty.sums, curves[MEAN_BEND]
+        for j in range(penalty.grouped()):
+            aside, inverse = get(move, j) - get(along, j) * get(unit, j), 1 / get(mean_bends, j)
+            pull = get(strength, j) * get(unit, j) + get(tangent, j) * aside
+            pinned = _FAR * get(trial, j)  # at 0, or at a limit
+            put(target, j, get(trial, j) + pull * inverse if get(free, j) else pinned)
+            put(reaches, j, get(strength, j) * inverse)
+        penalty.shrink_all(target, reaches, shrunk)
+        for j in range(penalty.grouped()):
+            is_curved = (get(tangent, j) != 0) & (get(free, j) != 0)
+            put(trial, j, get(shrunk, j) if is_curved else get(trial, j))
 
     def blend(self, beta: Floats, face: Floats, trial: Floats) -> None:
         """Mix the step with those before it, and put what has reached an edge exactly there."""
-        free, move, plain = self.descent.free, self.descent.move, self.scratch[: len(beta)]
+        free, move, plain = self.free, self.move, self.scratch[0][: len(beta)]
         floors, ceilings = face[FLOOR], face[CEILING]
         assign(plain, trial)
         self.anderson.mix(self.steps_seen[0], beta, trial)
@@ -131,7 +132,7 @@ class ConjugateForm(NamedTuple):
         for j in range(len(beta)):
             agreement += (get(trial, j) - get(beta, j)) * get(move, j)
         for j in range(len(beta)):
-            moved = get(trial, j) if get(free, j) and agreement > 0 else get(plain, j)
+            moved = get(trial, j) if (get(free, j) != 0) & (agreement > 0) else get(plain, j)
             moved = get(floors, j) if get(move, j) == get(floors, j) - get(beta, j) else moved
             moved = get(ceilings, j) if get(move, j) == get(ceilings, j) - get(beta, j) else moved
             put(trial, j, min(max(moved, get(floors, j)), get(ceilings, j)))
@@ -139,5 +140,6 @@ class ConjugateForm(NamedTuple):
 
 def conjugate_form(curvature: Curvature, jitter: float) -> ConjugateForm:
     capacity = len(curvature.diagonal)
-    scratch = np.zeros(1, np.int64), np.zeros(1), np.zeros(capacity)
-    return ConjugateForm(empty_descent(curvature, jitter), empty_anderson(capacity), *scratch)
+    rows = np.zeros((12, capacity + LANES))
+    state = rows[:7], rows[7], rows[8], np.zeros(1, np.int64), np.zeros(1), rows[9:]
+    return ConjugateForm(empty_descent(curvature, jitter), empty_anderson(capacity), *state)

@@ -8,7 +8,7 @@ import numpy as np
 from pyrglm.arrays import Floats, Ints
 from pyrglm.compiled.jit import brief, with_methods
 from pyrglm.compiled.lanes import get, put
-from pyrglm.compiled.vectors import clear, fill, max_abs, summed
+from pyrglm.compiled.vectors import fill, max_abs, summed
 from pyrglm.penalties.groups import RIDGE, TANGENT
 
 _DEBT, _UNABSORBED = range(2)
@@ -27,7 +27,6 @@ class Curvature(NamedTuple):
     diagonal: Floats
     bends: Floats  # the part of the diagonal that the other free slots cannot absorb
     counting: Ints
-    listed: Floats  # scratch
     scalars: Floats
     counts: Ints
     products: Ints  # one entry: how many there have been
@@ -96,23 +95,25 @@ class Curvature(NamedTuple):
             share = max(1 / (1 + load / self.rank), 0.01)
         self.scalars[_UNABSORBED] = share
 
-    @brief
-    def times(self, loss: Any, vector: Floats, slots: Ints, out: Floats) -> None:
-        """out = Hessian @ vector, at least in these slots."""
-        clear(out)
+    def aim_at(self, loss: Any, slots: Ints) -> None:
+        """Prepare for products among these slots, which are in order."""
+        if self.is_stored():
+            self.matrix.focus(slots)
+        else:
+            loss.focus(slots)
+
+    def times(self, loss: Any, vector: Floats, out: Floats) -> None:
+        """out = Hessian @ vector, among those slots."""
         self.products[0] += 1
         if self.is_stored():
-            self.matrix.add_times(vector, out)
-            return
-        listed = self.listed[: len(slots)]
-        loss.multiply(vector, slots, listed)
-        for t in range(len(slots)):
-            put(out, get(slots, t), get(listed, t))
+            self.matrix.multiply(vector, out)
+        else:
+            loss.multiply(vector, out)
 
 
 def empty_curvature(matrix: Any, capacity: int, responses: int, rank: int) -> Curvature:
-    (diagonal, bends, listed), counts = np.zeros((3, capacity)), np.zeros(3, np.int64)
-    scratch = np.arange(capacity), listed, np.array([0.0, 1.0]), counts[:2], counts[2:]
+    (diagonal, bends), counts = np.zeros((2, capacity)), np.zeros(3, np.int64)
+    scratch = np.arange(capacity), np.array([0.0, 1.0]), counts[:2], counts[2:]
     return Curvature(matrix, responses, rank, diagonal, bends, *scratch)
 
 

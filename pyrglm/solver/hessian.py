@@ -15,17 +15,16 @@ def product_by_blocks(
     family: Any,
     curvature: Floats,
     vector: Floats,
-    slots: Ints,
     n: int,
     block: Numbers,
     out: Floats,
 ) -> None:
-    """Add the product with a vector, in these slots."""
+    """Add the product with a vector, over the columns in focus."""
     for start in range(0, n, len(block)):
         rows = block[: n - start]
-        columns.predict(vector, start, rows)
+        columns.sum_focused(vector, start, rows)
         family.bend(curvature[start:], rows)
-        columns.correlate(slots, start, rows, out)
+        columns.dot_focused(start, rows, out)
 
 
 @inner

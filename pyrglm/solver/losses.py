@@ -66,8 +66,11 @@ class GramLoss(NamedTuple):
                 first = first_new if j < first_new else 0
                 assign(hessian[j][first : len(slots)], values[j][first:])
 
-    def multiply(self, vector: Floats, slots: Ints, out: Floats) -> None:
+    def focus(self, slots: Ints) -> None:
         """Never called, since the Hessian is stored."""
+
+    def multiply(self, vector: Floats, out: Floats) -> None:
+        """Likewise."""
 
     def fill_diagonal(self, out: Floats) -> None:
         """Likewise."""
@@ -147,12 +150,17 @@ class RowLoss(NamedTuple):
                     j, k = get(known, t), get(known, first + lane)
                     hessian[j, k] = hessian[k, j] = sums[t, lane]
 
-    def multiply(self, vector: Floats, slots: Ints, out: Floats) -> None:
-        """out = (Hessian @ vector)[slots]."""
+    def focus(self, slots: Ints) -> None:
+        """Prepare for `multiply`, until the next evaluation."""
+        if not self.anchor.focus(slots):
+            self.columns.focus(slots)
+
+    def multiply(self, vector: Floats, out: Floats) -> None:
+        """out = Hessian @ vector, among the slots in focus."""
         clear(out)
-        if not self.anchor.add_product(self.family, self.curvature, vector, slots, out):
+        if not self.anchor.add_product(self.family, self.curvature, vector, out):
             product_by_blocks(
-                self.columns, self.family, self.curvature, vector, slots, self.n, self.block, out
+                self.columns, self.family, self.curvature, vector, self.n, self.block, out
             )
 
     def fill_diagonal(self, out: Floats) -> None:

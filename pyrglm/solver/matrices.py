@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pyrglm.arrays import Floats, Ints, Numbers
-from pyrglm.compiled.jit import with_methods
+from pyrglm.compiled.jit import brief, with_methods
 from pyrglm.compiled.lanes import frozen, get, padded, put
-from pyrglm.compiled.vectors import add_scaled, aligned_zeros, clear
+from pyrglm.compiled.vectors import add_scaled, aligned_lines, assign, clear, take
 from pyrglm.designs.dense import dense_lines
 from pyrglm.designs.dense_storage import SingleStorage
 from pyrglm.designs.lines import add_lines
@@ -34,6 +34,19 @@ class Square(NamedTuple):
         add_lines(frozen(self.values), self.picked[:count], self.coef, 0, sums)
         add_scaled(out, 1.0, sums)
 
+    def focus(self, slots: Ints) -> None:
+        """Prepare for `multiply`. The slots are in order."""
+        assign(self.picked[: len(slots)], slots)
+
+    def multiply(self, vector: Floats, out: Floats) -> None:
+        """out = matrix @ vector, among the slots in focus."""
+        slots = self.picked[: len(vector)]
+        sums = self.sums[: slots[-1] + 1]
+        assign(self.coef[: len(vector)], vector)
+        clear(sums)
+        add_lines(frozen(self.values), slots, self.coef, 0, sums)
+        take(out, sums, slots)
+
     def entry(self, j: int, k: int) -> float:
         return self.values[j, k]
 
@@ -45,6 +58,7 @@ class Kronecker(NamedTuple):
     values: Numbers
     responses: int
     columns: StackedColumns  # the matrix's lines
+    places: Ints  # in `blocks`, of the slots in focus
     blocks: Numbers  # scratch
 
     def add_times(self, vector: Floats, out: Floats) -> None:
@@ -54,6 +68,18 @@ class Kronecker(NamedTuple):
             block = blocks[self.columns.rows_of(k)]
             for j in range(len(out) // count):
                 put(out, j * count + k, get(out, j * count + k) + get(block, j))
+
+    @brief
+    def focus(self, slots: Ints) -> None:
+        columns = self.columns
+        columns.focus(slots)
+        for t in range(len(slots)):
+            first = columns.rows_of(get(columns.response, get(slots, t))).start
+            put(self.places, t, first + get(columns.lines, get(slots, t)))
+
+    def multiply(self, vector: Floats, out: Floats) -> None:
+        self.columns.sum_focused(vector, 0, self.blocks)
+        take(out, self.blocks, self.places[: len(out)])
 
     def entry(self, j: int, k: int) -> float:
         count = self.responses
@@ -66,7 +92,7 @@ def stored_matrix(values: Numbers, responses: int = 1) -> Square | Kronecker:
     if responses == 1:
         return Square(values, np.empty(size, np.int64), *np.empty((2, size), dtype))
     if dtype == np.float32:
-        storage: Any = SingleStorage(aligned_zeros(size, padded(size), np.float32))
+        storage: Any = SingleStorage(aligned_lines(size, size, np.float32))
         storage.values[:, :size] = values
     else:
         storage = dense_lines(values)
@@ -75,4 +101,5 @@ def stored_matrix(values: Numbers, responses: int = 1) -> Square | Kronecker:
         storage, np.ones(len(slots)), np.zeros(len(slots)), size, responses, size
     )
     seat_stacked(columns, slots, slots % responses, slots // responses, slots // responses)
-    return Kronecker(values, responses, columns, np.empty(responses * padded(size), dtype))
+    blocks = np.empty(responses * padded(size), dtype)
+    return Kronecker(values, responses, columns, np.empty_like(slots), blocks)

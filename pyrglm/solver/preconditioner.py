@@ -1,38 +1,17 @@
-"""The conjugate form's model, Hessian + penalty's curvature, and rough inverses of it."""
+"""Rough inverses of the conjugate form's model."""
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from pyrglm.arrays import Floats, Ints
-from pyrglm.compiled.jit import brief, inner, with_methods
+from pyrglm.compiled.jit import brief, with_methods
 from pyrglm.compiled.lanes import LANES, get, put
 from pyrglm.compiled.vectors import clear
-from pyrglm.penalties.groups import DIP, RIDGE, SAG, TANGENT, UNIT, GroupPenalty, inner_product
+from pyrglm.penalties.groups import RIDGE, TANGENT, UNIT
 from pyrglm.solver.cholesky import Cholesky, empty_factor
-
-
-@inner
-def add_curvature(penalty: GroupPenalty, curves: Floats, vector: Floats, out: Floats) -> None:
-    """Add the convex part of the penalty's Hessian, times the vector, to out."""
-    ridge, unit, tangent = curves[RIDGE], curves[UNIT], curves[TANGENT]
-    if len(penalty.bounds) > 1:
-        penalty.sum_within(unit, vector, len(vector))
-        for j in range(len(vector)):
-            aside = get(vector, j) - get(penalty.sums, j) * get(unit, j)
-            put(out, j, get(out, j) + get(tangent, j) * aside)
-    for j in range(len(vector)):
-        put(out, j, get(out, j) + get(ridge, j) * get(vector, j))
-
-
-@inner
-def take_concavity(penalty: GroupPenalty, curves: Floats, vector: Floats, out: Floats) -> None:
-    """Take the concave part from out, straight after `add_curvature`."""
-    unit, dip, sag = curves[UNIT], curves[DIP], curves[SAG]
-    for j in range(len(vector)):
-        along = get(sag, j) * get(penalty.sums, j) * get(unit, j)
-        put(out, j, get(out, j) - along - get(dip, j) * get(vector, j))
+from pyrglm.solver.free_model import BEND, FREE, FreeModel
 
 
 @with_methods
@@ -46,76 +25,74 @@ class Preconditioner(NamedTuple):
     lean: Floats  # the rank-one part is lean lean.T
     factor: Cholesky
     factored: Ints  # the slot at each position of the factor
+    places: Ints  # its place in the model, or -1 if it is not free
     covered: Ints  # one entry: the size of the factor
-    last_of_group: Ints  # scratch
+    first_of_group: Ints  # scratch
 
-    @brief
-    def prepare(self, penalty: GroupPenalty, curves: Floats, bends: Floats, free: Floats) -> None:
-        """Invert the blocks over the slots where `free` is 1."""
-        ridge, unit, tangent = curves[RIDGE], curves[UNIT], curves[TANGENT]
+    def prepare(self, model: FreeModel) -> None:
+        """Invert the blocks over the free slots."""
+        ridge, unit, tangent = model.table[RIDGE], model.table[UNIT], model.table[TANGENT]
+        free, bends = model.table[FREE][: model.counts[0]], model.table[BEND]
         inverse, lean = self.inverse, self.lean
-        for j in range(len(free)):
-            put(inverse, j, get(free, j) / (get(bends, j) + get(ridge, j) + get(tangent, j)))
-        for t in range(self.covered[0]):
-            put(inverse, get(self.factored, t), 0.0)
-        for g in range(len(penalty.bounds) - 1):
-            first, end = get(penalty.bounds, g), get(penalty.bounds, g + 1)
-            for j in range(first, end):
-                put(lean, j, get(inverse, j) * get(unit, j))
-            rest = 1 - get(tangent, first) * inner_product(lean, unit, first, end)
-            scale = math.sqrt(get(tangent, first) / max(rest, 1e-9))
-            for j in range(first, end):
-                put(lean, j, get(lean, j) * scale)
+        for t in range(len(free)):
+            put(inverse, t, get(free, t) / (get(bends, t) + get(ridge, t) + get(tangent, t)))
+        for i in range(self.covered[0]):
+            t = get(model.places, get(self.factored, i))
+            is_free = t < get(model.places, get(self.factored, i) + 1) and get(free, t) != 0
+            put(self.places, i, t if is_free else -1)
+            if is_free:
+                put(inverse, t, 0.0)
+        for t in range(len(free)):
+            put(lean, t, get(inverse, t) * get(unit, t))
+        model.sum_groups(lean, unit, model.sums)
+        overlaps = model.sums
+        for t in range(len(free)):
+            rest = max(1 - get(tangent, t) * get(overlaps, t), 1e-9)
+            put(lean, t, get(lean, t) * math.sqrt(get(tangent, t) / rest))
 
-    def precondition(
-        self, penalty: GroupPenalty, free: Floats, residual: Floats, out: Floats
-    ) -> None:
+    def precondition(self, model: FreeModel, residual: Floats, out: Floats) -> None:
         """Fill in the product with the rough inverse."""
-        if len(penalty.bounds) > 1:
-            penalty.sum_within(self.lean, residual, len(out))
-        for j in range(len(out)):
-            along = get(penalty.sums, j) * get(self.lean, j)
-            put(out, j, get(self.inverse, j) * get(residual, j) + along)
+        model.sum_groups(self.lean, residual, model.sums)
+        along, places = model.sums, self.places
+        for t in range(len(out)):
+            put(out, t, get(self.inverse, t) * get(residual, t) + get(along, t) * get(self.lean, t))
         vector = self.factor.vector[: self.covered[0]]
         if len(vector):
-            for t in range(len(vector)):
-                put(vector, t, get(residual, get(self.factored, t)))
+            for i in range(len(vector)):
+                put(vector, i, 0.0 if get(places, i) < 0 else get(residual, get(places, i)))
             self.factor.substitute(vector)
-            for t in range(len(vector)):
-                put(out, get(self.factored, t), get(vector, t) * get(free, get(self.factored, t)))
+            for i in range(len(vector)):
+                if get(places, i) >= 0:
+                    put(out, get(places, i), get(vector, i))
 
     @brief
-    def factorize(self, hessian: Any, penalty: GroupPenalty, curves: Floats, slots: Ints) -> None:
-        """Factor the model over these slots, which run from last to first."""
-        ridge, unit, tangent = curves[RIDGE], curves[UNIT], curves[TANGENT]
-        joining, last_of_group = self.factor.joining, self.last_of_group
-        for g in range(len(penalty.bounds) - 1):
-            first, end = get(penalty.bounds, g), get(penalty.bounds, g + 1)
-            for j in range(first, end):
-                put(last_of_group, j, end - 1)
-        for size in range(0, len(slots), LANES):
-            count = min(LANES, len(slots) - size)
+    def factorize(self, model: FreeModel) -> None:
+        """Factor the model over its free slots."""
+        ridge, unit, tangent = model.table[RIDGE], model.table[UNIT], model.table[TANGENT]
+        joining, places, factored, total = self.factor.joining, self.places, self.factored, 0
+        for t in range(model.counts[0]):
+            places[total], factored[total], self.first_of_group[t] = t, model.slots[t], t
+            total += model.table[FREE, t] != 0
+        for g in range(model.counts[1] - 1):
+            for t in range(model.group_bounds[g], model.group_bounds[g + 1]):
+                self.first_of_group[t] = model.group_bounds[g]
+        for size in range(0, total, LANES):
+            count = min(LANES, total - size)
             clear(joining[: size + count])
             for lane in range(count):
-                j = get(slots, size + lane)
-                self.factored[size + lane] = j
+                t, j = get(places, size + lane), get(factored, size + lane)
                 for i in range(size + lane + 1):
-                    joining[i, lane] = hessian.entry(j, get(slots, i))
-                joining[size + lane, lane] += get(ridge, j) + get(tangent, j)
+                    joining[i, lane] = model.curvature.matrix.entry(j, get(factored, i))
+                joining[size + lane, lane] += get(ridge, t) + get(tangent, t)
                 for i in range(size + lane, -1, -1):
-                    if get(slots, i) > get(last_of_group, j):
+                    if get(places, i) < get(self.first_of_group, t):
                         break
-                    joining[i, lane] -= get(tangent, j) * get(unit, j) * get(unit, get(slots, i))
+                    joining[i, lane] -= get(tangent, t) * get(unit, t) * get(unit, get(places, i))
             self.factor.extend(size, count)
-        self.covered[0] = len(slots)
+        self.covered[0] = total
 
 
 def empty_preconditioner(capacity: int, factor_capacity: int, jitter: float) -> Preconditioner:
-    return Preconditioner(
-        np.empty(capacity),
-        np.zeros(capacity),
-        empty_factor(factor_capacity, jitter),
-        np.empty(capacity, np.int64),
-        np.zeros(1, np.int64),
-        np.arange(capacity),
-    )
+    (inverse, lean), lists = np.zeros((2, capacity)), np.empty((3, capacity), np.int64)
+    factor, covered = empty_factor(factor_capacity, jitter), np.zeros(1, np.int64)
+    return Preconditioner(inverse, lean, factor, lists[0], lists[1], covered, lists[2])

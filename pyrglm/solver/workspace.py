@@ -9,12 +9,12 @@ from pyrglm.arrays import Floats, Ints
 from pyrglm.compiled.lanes import LANES, padded
 from pyrglm.compiled.vectors import aligned_zeros
 from pyrglm.designs import Design
-from pyrglm.designs.columns import copy_singles
+from pyrglm.designs.columns import copy_narrow
 from pyrglm.designs.sparse import SparseDesign
 from pyrglm.designs.sparse_rows import NoRows
 from pyrglm.families.response import Response
 from pyrglm.penalties.elastic_net import ElasticNet
-from pyrglm.penalties.groups import group_penalty
+from pyrglm.penalties.groups import group_penalty, with_bounds
 from pyrglm.penalties.shapes import Shape
 from pyrglm.solver.active_set import active_set_form
 from pyrglm.solver.anchor import Anchor, NoAnchor, empty_anchor, unmoor
@@ -127,7 +127,7 @@ class Workspace:
         lines = design.place(held.storage, rooms, columns)
         design.seat(held, slots, columns, rooms, lines)
         if self.kind in CONJUGATE_FORMS:
-            note_new_columns(self.form.descent.curvature)
+            note_new_columns(self.form.descent.model.curvature)
         if self.kind == "residual":
             order_slots(self.form, held.lines[:size])
         elif self.gram is not None:
@@ -142,7 +142,7 @@ class Workspace:
             if has_hessian and isinstance(design, SparseDesign):
                 self._sum_by_rows(design, size)
             if len((anchor := self._row_loss.anchor).eta):
-                self._copy_singles(cast(Anchor, anchor), slots, columns, rooms, lines)
+                self._copy_narrow(cast(Anchor, anchor), slots, columns, rooms, lines)
 
     def raise_failure(self) -> None:
         """Raise what Python met while compiled code was calling it."""
@@ -156,7 +156,7 @@ class Workspace:
             work, self.form.sweeps[0] = int(self.form.sweeps[0]), 0
             return work
         if self.kind == "conjugate":
-            products = self.form.descent.curvature.products
+            products = self.form.descent.model.curvature.products
             work, products[0] = LANES * int(products[0]) // max(lambdas, 1), 0
             return work
         return None
@@ -165,19 +165,20 @@ class Workspace:
         """Take in where the groups lie, after the table has changed."""
         if len(self.table) > STARTS_GROUP:
             bounds = np.append(self.table[STARTS_GROUP, :size].nonzero()[0], size)
-            self.penalty = self.penalty._replace(bounds=bounds)
+            self.penalty = with_bounds(self.penalty, bounds)
 
-    def _copy_singles(
+    def _copy_narrow(
         self, anchor: Anchor, slots: Ints, columns: Ints, rooms: Ints, lines: Ints
     ) -> None:
-        singles, new = anchor.columns, (slots >= self._first).nonzero()[0]
-        self.design.seat(singles, slots, columns, rooms, rooms)
+        copies, new = (anchor.columns, anchor.halves), (slots >= self._first).nonzero()[0]
+        for copy in copies[: 1 + (self.kind == "conjugate")]:
+            self.design.seat(copy, slots, columns, rooms, rooms)
         if self.design.responses > 1:
             new = new[np.unique(rooms[new], return_index=True)[1]]
         scaling = self.table[: SHIFT + 1].take(slots[new], axis=1)
         column = anchor.eta[: self.design.base.n]
-        storage = self._columns.storage
-        copy_singles(storage, lines[new], scaling, rooms[new], column, singles.storage.values)
+        targets = (copy.storage.values for copy in copies)
+        copy_narrow(self._columns.storage, lines[new], scaling, rooms[new], column, *targets)
         unmoor(anchor)
 
     def _sum_by_rows(self, design: SparseDesign, size: int) -> None:
@@ -218,11 +219,12 @@ class Workspace:
         if design.is_sparse:
             return NoAnchor()
         is_rough = self.kind in ("rough gram", "dual", "conjugate", "stored") and self.gram is None
-        is_large = design.base.n >= _FEWEST_ROWS_FOR_SINGLES or self.kind == "conjugate"
-        if is_rough and is_large and design.affords_singles(design.rooms(self.capacity)):
-            return empty_anchor(design, self._block_rows, self.capacity, self._first)
+        has_halves, rooms = self.kind == "conjugate", design.rooms(self.capacity)
+        is_large = design.base.n >= _FEWEST_ROWS_FOR_SINGLES or has_halves
+        if is_rough and is_large and design.affords_singles(rooms + has_halves * rooms // 2):
+            return empty_anchor(design, self._block_rows, self.capacity, self._first, has_halves)
         if (key := type(design)) not in _idle_anchors:
-            _idle_anchors[key] = empty_anchor(design, 0, 0, 0)
+            _idle_anchors[key] = empty_anchor(design, 0, 0, 0, False)
         return _idle_anchors[key]
 
     @cached_property
