@@ -37,7 +37,9 @@ class _DiskCache(FunctionCache):
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         self._open(sig, target_context.codegen())
-        found = super().load_overload(sig, target_context)
+        found = None
+        with self._guard_against_spurious_io_errors():  # without loading numba's compiler
+            found = self._load_overload(sig, target_context)
         if found is None:
             _announce_compilation()
         return found

@@ -9,13 +9,16 @@ from scipy.sparse import csc_array
 from pyrglm.arrays import Floats, Ints
 from pyrglm.compiled.jit import kernel
 from pyrglm.compiled.lanes import get, put
+from pyrglm.compiled.vectors import add_scaled
 from pyrglm.designs.dense import DenseDesign
 from pyrglm.designs.group_roots import GroupFactors, singular_pairs
+from pyrglm.designs.lines import dot_lines
 from pyrglm.designs.rescaled import RescaledDesign
 from pyrglm.designs.sparse import SparseStorage
 
 _TILE = 1 << 16  # entries, which stay in the cache
 _FEWEST_ROWS = 512
+_SMALLEST_FOR_BLAS = 24  # columns in a group
 _TALL = 5  # rows per column, from which the folds' shared Gram matrix is quicker than x
 _DOUBTFUL = 1e-4  # a Gram matrix has too few digits of an eigenvalue below this
 
@@ -57,6 +60,16 @@ def tiles(source: RescaledDesign, columns: Ints, roots: Floats) -> Iterator[tupl
         yield start, tile
 
 
+@kernel
+def _add_grams(tile: Floats, counting: Ints, row: Floats, out: Floats) -> None:
+    """Add the lower triangles for groups that are runs of the tile's lines."""
+    for g in range(len(out)):
+        lines = tile[g * len(row) :]
+        for i in range(len(row)):
+            dot_lines(lines, counting[: i + 1], 0, lines[i], row)
+            add_scaled(out[g, i][: i + 1], 1.0, row)
+
+
 class DenseFactors(GroupFactors):
     def __init__(self, source: RescaledDesign, principal: bool) -> None:
         super().__init__(source, principal)
@@ -69,9 +82,14 @@ class DenseFactors(GroupFactors):
         if self._gram is not None:
             out[:] = self._gram[members[:, :, None], members[:, None]]
             return
+        size = members.shape[1]
         for batch in self._batches(members):
-            for stack in self._stacks(members[batch]):
-                out[batch] += stack.swapaxes(1, 2) @ stack
+            for _, tile in tiles(self.source, members[batch].ravel(), self._roots):
+                if size < _SMALLEST_FOR_BLAS:
+                    _add_grams(tile, np.arange(size), np.empty(size), out[batch])
+                else:
+                    stack = tile.reshape(-1, size, tile.shape[1])
+                    out[batch] += stack @ stack.swapaxes(1, 2)
 
     def decompose(self, members: Ints) -> Iterator[tuple[Floats, Floats]]:
         for batch in self._batches(members):

@@ -1,11 +1,11 @@
 """New columns that are each a combination of one run of old columns: a block-diagonal matrix."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from pyrglm.arrays import Floats, Ints
 from pyrglm.compiled.jit import kernel, with_methods
 from pyrglm.compiled.lanes import get, put, zero_entry
-from pyrglm.compiled.vectors import clear
+from pyrglm.compiled.vectors import clear, summed
 from pyrglm.designs.lines import add_lines
 from pyrglm.designs.sparse import SparseStorage
 
@@ -27,16 +27,31 @@ class Mixture(NamedTuple):
         first = get(self.firsts, c)
         return slice(first, first + get(self.sizes, c))
 
+    def combine(self, c: int, old: Floats) -> Any:
+        recipe, run = self.values[self.recipe_of(c)], old[self.run_of(c)]
+        value = zero_entry(old)
+        for j in range(len(recipe)):
+            value += get(run, j) * get(recipe, j)
+        return value
+
 
 @kernel
 def mix(mixture: Mixture, old: Floats, out: Floats) -> None:
-    """From the old columns' products with a vector, or with eight, to the new columns'."""
+    """From the old columns' products with a vector to the new columns'."""
     for c in range(len(out)):
-        recipe, run = mixture.values[mixture.recipe_of(c)], old[mixture.run_of(c)]
-        value = zero_entry(out)
-        for j in range(len(recipe)):
-            value += get(run, j) * get(recipe, j)
-        put(out, c, value)
+        put(out, c, mixture.combine(c, old))
+
+
+@kernel
+def mix_lanes(
+    mixture: Mixture, old: Floats, factor: Floats, levels: Floats, residuals: Floats, out: Floats
+) -> None:
+    """As `mix` for eight, with factors on the old columns and levels on the new. Consumes old."""
+    for j in range(len(old)):
+        put(old, j, get(old, j) * get(factor, j))
+    total = summed(residuals)
+    for c in range(len(out)):
+        put(out, c, mixture.combine(c, old) + total * get(levels, c))
 
 
 @kernel

@@ -15,7 +15,7 @@ from pyrglm.designs.dense_storage import DenseStorage
 from pyrglm.designs.design import StoredDesign
 from pyrglm.designs.group_factors import DenseFactors, SparseFactors, tiles
 from pyrglm.designs.group_roots import GroupFactors
-from pyrglm.designs.mixture import MixedStorage, Mixture, mix, mix_lines, unmix
+from pyrglm.designs.mixture import MixedStorage, Mixture, mix, mix_lanes, mix_lines, unmix
 from pyrglm.designs.rescaled import RescaledDesign
 
 _LARGEST_GROWTH = 100.0  # of a Gram matrix's rounding, if it is mixed after it is summed
@@ -105,13 +105,13 @@ class OrthonormalDesign(StoredDesign):
         if columns is not None:
             (sources, lines), (values, starts, firsts, sizes) = self._sources(columns), mixture
             mixture = Mixture(values, starts[columns], lines[firsts[columns]], sizes[columns])
-        products = source.lane_products(residuals, sources)
-        products *= source.factor[slice(None) if sources is None else sources, None]
-        mixed = np.empty((len(mixture.starts), LANES))
-        mix(mixture, products, mixed)
-        if not self.is_sparse:
-            levels = self._levels if columns is None else self._levels[columns]
-            mixed += levels[:, None] * np.add.reduce(residuals)
+        products, mixed = (
+            source.lane_products(residuals, sources),
+            np.empty((len(mixture.starts), LANES)),
+        )
+        factor = source.factor if sources is None else source.factor[sources]
+        levels = self._levels if columns is None else self._levels[columns]
+        mix_lanes(mixture, products, factor, levels, residuals, mixed)
         return mixed
 
     def combination(self, coef: Floats) -> Floats:

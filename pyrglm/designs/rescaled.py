@@ -23,6 +23,7 @@ class RescaledDesign(StoredDesign):
     ) -> None:
         super().__init__((inner.n, len(order)), inner.weights, centres is None)
         self.inner, self.order = inner, order
+        self._is_in_order = len(order) == inner.p and not np.count_nonzero(order[1:] < order[:-1])
         self.is_sparse, self.rows_per_block = inner.is_sparse, inner.rows_per_block
         self.scale, self.factor = inner.scale[order], factor[order]
         means = inner.center[order]
@@ -49,7 +50,8 @@ class RescaledDesign(StoredDesign):
 
     def lane_products(self, residuals: Floats, columns: Ints | None) -> Floats:
         if columns is None:
-            return self.inner.lane_products(residuals, None).take(self.order, axis=0)
+            products = self.inner.lane_products(residuals, None)
+            return products if self._is_in_order else products.take(self.order, axis=0)
         return self.inner.lane_products(residuals, self.order[columns])
 
     def combination(self, coef: Floats) -> Floats:

@@ -5,7 +5,7 @@ of its events. A row is at risk for a run of leaves. Runs share nodes, each the 
 so that right-censored data need one node a leaf, and start-stop data a few a row.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -50,16 +50,28 @@ def _join_runs(order: Ints, runs: Ints, leaves: int, scratch: Ints, out: Ints, n
     return count
 
 
+def _places(marks: Any, rows: Any) -> Ints:
+    """For each entry of two rows, how many distinct marks are no larger."""
+    marks = np.sort(marks)
+    marks = np.concatenate((marks[:1], marks[1:][marks[1:] > marks[:-1]]))
+    places = np.empty((2, len(rows[0])), np.int64)
+    for found, values in zip(places, rows, strict=True):
+        order = values.argsort()  # a search in order is several times quicker
+        found[order] = marks.searchsorted(values[order], "right")
+    return places
+
+
 def risk_sets(table: Floats, weights: Floats, efron: bool) -> RiskSets:
     """For rows of start, stop, event and stratum. Rows of weight 0 take no part."""
     n, (start, stop, event, stratum) = len(table), table.T
     dying = ((event > 0) & (weights > 0)).nonzero()[0]
-    # A row's key counts the times of events up to its own, and keeps the strata apart.
-    moments = np.unique(stop[dying])
-    origins = stratum.astype(np.int64) * (len(moments) + 1)
-    first_keys, last_keys = (origins + moments.searchsorted(t, "right") for t in (start, stop))
-    keys, time_of, ties = np.unique(last_keys[dying], return_inverse=True, return_counts=True)
-    totals = np.bincount(time_of, weights[dying], len(keys))
+    # A row's ends count the times of events up to its own, stratum after stratum.
+    ends = _places(stop[dying], (start, stop))
+    if np.count_nonzero(stratum):
+        ends += stratum.astype(np.int64) * (n + 1)
+        ends = _places(ends[1, dying], ends)
+    time_of = ends[1, dying] - 1
+    ties, totals = np.bincount(time_of), np.bincount(time_of, weights[dying])
     terms = ties if efron else np.ones_like(ties)
     bounds = np.concatenate(([0], terms.cumsum()))
     remaining = bounds[1:].repeat(terms) - np.arange(bounds[-1])
@@ -67,7 +79,7 @@ def risk_sets(table: Floats, weights: Floats, efron: bool) -> RiskSets:
     deaths[: bounds[-1]] = each = (totals / terms).repeat(terms)
     saturated = float(each @ np.log(each * remaining))
 
-    runs = bounds[keys.searchsorted(np.array((first_keys, last_keys)), "right")] * (weights > 0)
+    runs = bounds[ends] * (weights > 0)
     is_tied = terms[time_of] > 1
     tied, tie_leaves = dying[is_tied], bounds[time_of[is_tied]]
     runs[1, tied] = tie_leaves

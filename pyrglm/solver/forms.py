@@ -109,6 +109,8 @@ def screening_pays(held: WorkingSet, scores: Floats, last_lambda: float, is_capp
         return True
     if design.is_sparse and not _sparse_gram_pays(held, held.largest_size):
         return True
+    if not held.response.is_quadratic and design.p <= 64:
+        return False  # a check evaluates the loss again, which costs more than so few columns
     # A path that goes on until most columns are in gains little from screening.
     return bool(2 * np.count_nonzero(np.abs(scores) > 3 * last_lambda * held.kinks) <= design.p)
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from pyrglm.arrays import Floats, Ints
+from pyrglm.arrays import Bools, Floats, Ints
 from pyrglm.compiled.jit import kernel
-from pyrglm.compiled.lanes import LANES, get, larger, put, root, zero_entry
+from pyrglm.compiled.lanes import LANES, get, larger, largest, put, root, zero_entry
 from pyrglm.penalties.elastic_net import ElasticNet
 from pyrglm.penalties.groups import Groups
 
@@ -28,6 +28,13 @@ def _pulls(
         put(out, g, root(squares) + strongest)
 
 
+@kernel
+def _pass(pulls: Floats, kinks: Floats, by_lane: Floats, out: Bools) -> None:
+    lam, slack = get(by_lane, 0), get(by_lane, 1)
+    for g in range(len(out)):
+        put(out, g, largest(get(pulls, g) + slack - lam * get(kinks, g)) > 0)
+
+
 class GroupScores:
     """A group at 0 is optimal while its score is at most lambda times its weight in `penalty`.
 
@@ -47,6 +54,14 @@ class GroupScores:
         by_lane[0, : len(lambdas)] = lambdas
         _pulls(scores, margins, self._by_column, self._bounds, by_lane, out)
         return out
+
+    def may_enter(self, scores: Floats, lambdas: Floats, margins: Floats, slack: Floats) -> Bools:
+        """Whether each group's score, with these margins and this much more, passes in a lane."""
+        by_lane = np.full((2, LANES), 1e150)
+        by_lane[0, : len(lambdas)], by_lane[1] = lambdas, slack
+        passes = np.empty(len(self.sizes), np.bool_)
+        _pass(self(scores, lambdas, margins), self.penalty.l1, by_lane, passes)
+        return passes
 
     def columns_of(self, groups: Ints) -> Ints:
         sizes = self.sizes[groups]

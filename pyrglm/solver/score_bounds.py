@@ -11,14 +11,15 @@ import numpy as np
 
 from pyrglm.arrays import Bools, Floats, Ints, Singles
 from pyrglm.compiled.jit import kernel
-from pyrglm.compiled.lanes import LANES, get, larger, largest, put, zero_entry
+from pyrglm.compiled.lanes import LANES, get, larger, largest, put, root, zero_entry
 from pyrglm.compiled.vectors import aligned_zeros, dot, summed
 from pyrglm.designs import Design
+from pyrglm.designs.orthonormal import OrthonormalDesign
 from pyrglm.designs.sketch import MixedSketch, Sketch, sketch_for
 from pyrglm.solver.group_scores import GroupScores
 
 _BASIS = 4
-_ERROR, _LAMBDA = _BASIS, _BASIS + 1
+_REMAINDER, _ROUNDING, _LAMBDA = range(_BASIS, _BASIS + 3)
 _FEWEST_ENTRIES = 400_000
 _FEWEST_BATCHES = 4
 _LARGEST_GROUP = 8
@@ -38,7 +39,7 @@ def _standardize(
 def _project(
     basis: Floats, residuals: Floats, error: float, rounding: float, gram: Floats, terms: Floats
 ) -> None:
-    """Fit the residuals by unit vectors. The rows of `terms` get the coefficients and a bound."""
+    """Fit the residuals by unit vectors. The rows of `terms` get the coefficients and bounds."""
     for k in range(_BASIS):
         overlap = zero_entry(terms)
         for i in range(len(residuals)):
@@ -63,11 +64,8 @@ def _project(
         for k in range(_BASIS):
             rest -= get(terms, k) * basis[k, i]
         left += rest * rest
-    put(terms, _ERROR, left)
-    for lane in range(LANES):
-        terms[_ERROR, lane] = math.sqrt(terms[_ERROR, lane])
-    spare = error * math.sqrt(largest(whole)) + rounding * sizes
-    put(terms, _ERROR, get(terms, _ERROR) * (1 + error) + spare)
+    put(terms, _REMAINDER, root(left))
+    put(terms, _ROUNDING, error * (root(left) + root(whole)) + rounding * sizes)
 
 
 @kernel
@@ -80,7 +78,7 @@ def _estimate(
     out: Floats,
     doubtful: Ints,
 ) -> int:
-    count, error, lam = 0, get(terms, _ERROR), get(terms, _LAMBDA)
+    count, error, lam = 0, get(terms, _REMAINDER) + get(terms, _ROUNDING), get(terms, _LAMBDA)
     for j in range(known.shape[1]):
         score = zero_entry(out)
         for k in range(_BASIS):
@@ -102,8 +100,8 @@ class _Span:
         self._inverse_root = ((design.weights > 0) / np.sqrt(design.weights + 1e-300))[:, None]
 
     def fit(self, derivatives: Floats, lambdas: Floats) -> Floats:
-        """The residuals' coefficients, a bound on the error of each score, and the lambdas."""
-        residuals, terms = derivatives * self._inverse_root, np.empty((_BASIS + 2, LANES))
+        """The residuals' coefficients, two parts of the error in each score, and the lambdas."""
+        residuals, terms = derivatives * self._inverse_root, np.empty((_LAMBDA + 1, LANES))
         terms[_LAMBDA], sketch, last = 1e150, self._sketch, len(lambdas) - 1
         terms[_LAMBDA, : len(lambdas)] = lambdas
         for lane in (last // 2, last) if self.needs_two else (last,):
@@ -129,7 +127,9 @@ class Scorer:
         )
         self._spans: list[_Span] = []
         pays = n * design.p >= _FEWEST_ENTRIES and p > n and path_length > _FEWEST_BATCHES * LANES
-        if units is not None:  # the bounds leave too many large groups in doubt
+        # The remainder counts once in an orthonormal group's norm, and in others for each column.
+        self._is_orthonormal = isinstance(base, OrthonormalDesign) and not np.count_nonzero(l1)
+        if units is not None and not self._is_orthonormal:
             pays &= p <= _LARGEST_GROUP * len(units.sizes)
         if pays and (sketch := sketch_for(base)) is not None:
             self._spans = [_Span(sketch, base) for _ in range(design.responses)]
@@ -148,17 +148,17 @@ class Scorer:
 
     def _in_doubt(self, blocks: list[Floats], lambdas: Floats, outside: Bools) -> list[Ints]:
         """Estimate every score, and name for each response the columns that need an exact one."""
-        stride, doubts, errors = len(blocks), [], np.empty((len(blocks), LANES))
+        stride, doubts, errors = len(blocks), [], np.empty((2, len(blocks), LANES))
         for k, span in enumerate(self._spans):
             terms, doubtful = span.fit(blocks[k], lambdas), np.empty_like(self._all)
             count = _estimate(
                 span.known, terms, self._l1[k:], outside[k:], stride, self._out[k:], doubtful
             )
-            errors[k] = terms[_ERROR]
+            errors[:, k] = terms[_REMAINDER:_LAMBDA]
             doubts.append(doubtful[:count])
         if (units := self._units) is not None:
-            pulls = units(self._out, lambdas, errors)[:, : len(lambdas)]
-            is_near = (pulls > np.outer(units.penalty.l1, lambdas)).any(axis=1)
+            once = errors[0, 0] * self._is_orthonormal
+            is_near = units.may_enter(self._out, lambdas, errors[0] + errors[1] - once, once)
             groups = (is_near & outside[units.firsts]).nonzero()[0]
             doubts = [units.columns_of(groups)[::stride] // stride] * stride
         for span, doubtful in zip(self._spans, doubts, strict=True):
