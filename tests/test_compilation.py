@@ -1,5 +1,6 @@
 """What is compiled, and when. Each of these runs new processes."""
 
+import ast
 import os
 import shutil
 import subprocess
@@ -9,6 +10,7 @@ from pathlib import Path
 import pytest
 
 import pyrglm
+from pyrglm.compiled.cache import is_hashed
 
 FIT = """
 import sys
@@ -99,3 +101,23 @@ for function in [*functions, dense_storage.moments]:
     print(bool(re.search(r"fmul[a-z ]*<\d+ x double>", code)))
 """
     assert run(code, install)[0] == ["True"] * 9
+
+
+def test_the_cache_hashes_every_module_that_compiled_code_takes_a_name_from():
+    root, marks = Path(pyrglm.__file__).parents[1], {"kernel", "inner", "inlined", "with_methods"}
+    sources = set()
+    for file in filter(is_hashed, (root / "pyrglm").rglob("*.py")):
+        body = ast.parse(file.read_bytes()).body
+        used = {
+            getattr(part, "id", None)
+            for node in body
+            if marks & set(map(ast.unparse, getattr(node, "decorator_list", ())))
+            for part in ast.walk(node)
+        }
+        for node in body:
+            if isinstance(node, ast.ImportFrom) and node.module.startswith("pyrglm."):
+                home = root / node.module.replace(".", "/")
+                names = {each.name for each in node.names} & used
+                sources |= {home / name if home.is_dir() else home for name in names}
+    missed = {each.name for each in sources if not is_hashed(each.with_suffix(".py"))}
+    assert missed == {"arrays"}  # which has only annotations

@@ -11,14 +11,18 @@ from numba.core import config
 from numba.core.caching import FunctionCache, IndexDataCacheFile, NullCache
 
 
+def is_hashed(file: Path) -> bool:
+    """Whether compiled code may depend on this module."""
+    return file.parent.name == "compiled" or b"pyrglm.compiled" in file.read_bytes()
+
+
 @cache
 def _source_digest() -> str:
     """Numba watches only a kernel's own file; this covers everything that a kernel can call."""
     package = Path(__file__).parent.parent
     digest = hashlib.sha256(repr(config.BOUNDSCHECK).encode())
-    for file in sorted(package.rglob("*.py")):
-        if b"pyrglm.compiled" in (source := file.read_bytes()) or file.parent.name == "compiled":
-            digest.update(source)
+    for file in filter(is_hashed, sorted(package.rglob("*.py"))):
+        digest.update(file.read_bytes())
     return digest.hexdigest()
 
 

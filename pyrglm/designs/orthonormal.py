@@ -11,7 +11,7 @@ from pyrglm.compiled.vectors import aligned_zeros
 from pyrglm.designs.block_factors import BlockFactors
 from pyrglm.designs.blocked import BlockDesign
 from pyrglm.designs.columns import Storage
-from pyrglm.designs.dense_storage import DenseStorage
+from pyrglm.designs.dense import dense_lines
 from pyrglm.designs.design import StoredDesign
 from pyrglm.designs.group_factors import DenseFactors, SparseFactors, tiles
 from pyrglm.designs.group_roots import GroupFactors
@@ -105,10 +105,8 @@ class OrthonormalDesign(StoredDesign):
         if columns is not None:
             (sources, lines), (values, starts, firsts, sizes) = self._sources(columns), mixture
             mixture = Mixture(values, starts[columns], lines[firsts[columns]], sizes[columns])
-        products, mixed = (
-            source.lane_products(residuals, sources),
-            np.empty((len(mixture.starts), LANES)),
-        )
+        products = source.lane_products(residuals, sources)
+        mixed = np.empty((len(mixture.starts), LANES))
         factor = source.factor if sources is None else source.factor[sources]
         levels = self._levels if columns is None else self._levels[columns]
         mix_lanes(mixture, products, factor, levels, residuals, mixed)
@@ -175,9 +173,7 @@ class _DenseOrthonormal(OrthonormalDesign):
         return self.blocked is not None or self._growth() <= _LARGEST_GROWTH
 
     def storage(self, capacity: int) -> Storage:
-        values = np.empty((capacity, self.n)).view()
-        values.setflags(write=False)
-        return DenseStorage(values, False, np.empty(0, np.int64), np.empty(0), np.empty((0, LANES)))
+        return dense_lines(np.empty((capacity, self.n)))
 
     def place(self, storage: Storage, rooms: Ints, columns: Ints) -> Ints:
         if len(columns):

@@ -140,6 +140,8 @@ def _sparse_numbers(frame: Any) -> csc_array:
 
 def _polars_numbers(frame: Any, name: str) -> Any:
     polars = sys.modules["polars"]
+    if set(frame.dtypes) == {polars.Float64}:  # a cast takes its time over each column
+        return frame.to_numpy()
     text = [
         column
         for column, dtype in frame.schema.items()

@@ -117,7 +117,8 @@ class Coefficients(NamedTuple):
             if not np.isfinite(product).all():
                 require_finite_matrix(x, "x")
             return self._completed(product, offset)
-        if isinstance(x, np.ndarray) and 4 * len(self.columns) > p:
+        idle_cost = (p - len(self.columns)) * (16 + self.a0.size)
+        if isinstance(x, np.ndarray) and idle_cost < 50 * len(self.columns):
             values = self._on(np.arange(p))  # cheaper than gathering the columns
         elif len(self.columns) < p:
             x = x[:, self.columns]

@@ -1,4 +1,7 @@
-"""What the schedule is told, and what it keeps from one lambda to the next."""
+"""What the schedule is told, and what it keeps from one lambda to the next.
+
+Kernels freeze these constants. Naming `pyrglm.compiled` puts this file in its cache's hash.
+"""
 
 from typing import NamedTuple
 

@@ -71,9 +71,8 @@ class ConjugateForm(NamedTuple):
         forcing = _FIRST_FORCING if count < 0 else _FORCING
         goal = violation * max(forcing, min(0.2 * contraction, _LOOSEST_FORCING))
         goal = goal if goal > 3 * tolerance else 0.5 * tolerance
-        is_plain = self.descent.minimize_model(
-            loss, min(goal, 0.3 * violation), self.move[:size], free
-        )
+        goal, move = min(goal, 0.3 * violation), self.move[:size]
+        is_plain = self.descent.minimize_model(loss, goal, damped, move, free)
         assign(trial, beta)
         add_scaled(trial, 1.0, self.move)
         if not damped and penalty.shape.kind < GEL:

@@ -37,8 +37,13 @@ class Descent(NamedTuple):
     reaches: Floats
     scratch: Floats  # five vectors
 
-    def minimize_model(self, loss: Any, goal: float, out: Floats, unpinned: Floats) -> bool:
-        """Fill in the move and what stays free, by slots. Returns whether nothing was pinned."""
+    def minimize_model(
+        self, loss: Any, goal: float, wary: bool, out: Floats, unpinned: Floats
+    ) -> bool:
+        """Fill in the move and what stays free, by slots. Returns whether nothing was pinned.
+
+        To empty a group that passes beside 0 can raise the model. If `wary`, it then stops short.
+        """
         model, is_plain = self.model, True
         free, residual = model.table[FREE][: model.counts[0]], model.table[PULL][: model.counts[0]]
         size = len(free)
@@ -57,18 +62,23 @@ class Descent(NamedTuple):
                 if is_solved:
                     break
                 continue
-            # Go as far as pays once the way is bent along the edges; the first edge always does.
+            # Go as far as pays once the way is bent along the edges, or else to the first edge.
             length, is_plain, change = 1.0, False, self.scratch[4][:size]
             while True:
                 project(model, origin, way, reaches, length, move)
                 for t in range(size):
                     put(change, t, get(move, t) - get(origin, t))
                 model.times(loss, change, bent)
-                if length <= reach or dot(change, bent) < 2 * dot(change, downhill):
+                if dot(change, bent) <= 2 * dot(change, downhill):
                     break
-                length = 0.3 * length if 0.3 * length > max(reach, 0.02) else reach
+                if length > reach:
+                    length = 0.3 * length if 0.3 * length > max(reach, 0.02) else reach
+                elif wary and length == reach > 0:
+                    length *= 0.5
+                else:
+                    break
             for t in range(size):
-                put(free, t, get(free, t) * (abs(get(reaches, t)) > length))
+                put(free, t, get(free, t) * (abs(get(reaches, t)) > max(length, reach)))
                 put(residual, t, (get(downhill, t) - get(bent, t)) * get(free, t))
         clear(out)
         for t in range(size):

@@ -1,4 +1,7 @@
-"""The state of the Newton loop, which is all that a form of the quadratic step sees of it."""
+"""The state of the Newton loop, which is all that a form of the quadratic step sees of it.
+
+Kernels freeze these constants. Naming `pyrglm.compiled` puts this file in its cache's hash.
+"""
 
 from typing import NamedTuple
 

@@ -45,11 +45,14 @@ def stack_columns(x: Matrix, weights: Floats, count: int) -> Matrix:
     varies = CentredColumns(x, weights / weights.sum(), True).varies
     if not varies.any():
         raise ValueError("Every column of x is constant: there is nothing to fit.")
+    n, p = x.shape
+    if isinstance(x, np.ndarray) and count <= 6 and x.size * count**2 <= _DENSE_ENTRIES:
+        dense, every = np.zeros((p + 1, count, n, count)), np.arange(count)
+        dense[:, every, :, every] = np.vstack((np.ones(n), x.T * varies[:, None]))
+        return dense.reshape(-1, n * count)[1:].T
     kept, identity = sparse.csc_array(x) * varies, sparse.eye_array(count, format="csc")
-    indicators = sparse.kron(np.ones((x.shape[0], 1)), identity[:, 1:], format="csc")
-    stacked = sparse.hstack([indicators, sparse.kron(kept, identity, format="csc")])
-    is_quicker = isinstance(x, np.ndarray) and count <= 6 and x.size * count**2 <= _DENSE_ENTRIES
-    return as_matrix(stacked.toarray(order="F") if is_quicker else stacked)
+    indicators = sparse.kron(np.ones((n, 1)), identity[:, 1:], format="csc")
+    return as_matrix(sparse.hstack([indicators, sparse.kron(kept, identity, format="csc")]))
 
 
 def stack_groups(groups: Grouping, count: int) -> Grouping:
