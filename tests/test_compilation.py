@@ -70,6 +70,14 @@ def test_an_install_with_no_writable_folder_works(install):
     assert not list(install.rglob("*.nbi"))
 
 
+def test_the_loops_are_right_on_a_processor_without_vector_extensions(tmp_path):
+    tests = Path(__file__).parent / "engine" / "test_strips.py"
+    plain = {"NUMBA_CPU_NAME": "generic", "NUMBA_CACHE_DIR": str(tmp_path)}
+    command = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", tests]
+    done = subprocess.run(command, env=os.environ | plain, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout
+
+
 def test_the_hot_loops_are_vectorised(install):
     code = r"""
 import re

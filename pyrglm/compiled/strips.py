@@ -15,7 +15,7 @@ from numba.extending import intrinsic
 
 from pyrglm.compiled.lanes import LANES, LanesType, shuffled, spread
 
-_FEATURES = config.CPU_FEATURES or codegen.get_host_cpu_features()
+_FEATURES = codegen.get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
 # With 32 registers of a whole strip each, a loop can keep twice the sums in flight.
 HAS_MANY_REGISTERS = "+avx512f" in _FEATURES
 # numba has no half precision, so its bits are kept as integers. Old processors cannot convert it.
@@ -103,11 +103,15 @@ def write_strip(typing: Any, array: Any, index: Any, count: Any, strip: Any) -> 
 
 @intrinsic
 def read_beside(typing: Any, line: Any, index: Any, count: Any, array: Any) -> Any:
-    """The entries of a line that go with a strip of the array: each beside its own row."""
+    """The entries of a line that go with a strip of the array: each beside its own row.
+
+    Few processors can mask 16-bit entries, so such a line needs room for a whole strip.
+    """
     rows, strip = _rows(array), _strip_type(array)
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        entries = _access(context, builder, signature.args, args, rows)
+        place = (*args[:2], args[2].type(rows) if line.dtype.bitwidth == 16 else args[2])
+        entries = _access(context, builder, signature.args, place, rows)
         source, target = LanesType(line.dtype, rows), LanesType(array.dtype, rows)
         if line.dtype == types.uint16:
             halves = builder.bitcast(entries, ir.VectorType(ir.HalfType(), rows))

@@ -8,7 +8,7 @@ import numpy as np
 from pyrglm.arrays import Floats, Ints, take_rows
 from pyrglm.compiled.lanes import LANES
 from pyrglm.compiled.vectors import aligned_zeros
-from pyrglm.designs import dense_storage
+from pyrglm.designs import dense_storage, row_gram
 from pyrglm.designs.columns import Storage
 from pyrglm.designs.dense_storage import DenseStorage
 from pyrglm.designs.design import StoredDesign
@@ -101,6 +101,11 @@ class DenseDesign(StoredDesign):
 
     def gram_of_rows(self, rows: Ints | None) -> Floats:
         """Z.T W Z over these rows, or over all."""
+        if self.by_row and self.p <= row_gram.WIDEST and self.n * self.p > _BLOCK_ENTRIES:
+            chosen = self._counting[: self.n] if rows is None else rows
+            gram = row_gram.gram_by_rows(self.x, chosen, self.weights, self._stored_center)
+            dense_storage.standardize_gram(gram, 1.0, self.factor, np.zeros(self.p))
+            return gram
         weights = self.weights if rows is None else self.weights[rows]
         is_even = not np.count_nonzero(weights != weights[0])
         is_near = self._farthest_mean < _FARTHEST_IMPLICIT_GRAM_MEAN

@@ -7,7 +7,8 @@ from numpy.typing import NDArray
 
 from pyrglm.arrays import Floats, Ints, Singles
 from pyrglm.compiled.jit import kernel
-from pyrglm.compiled.lanes import get, put
+from pyrglm.compiled.lanes import LANES, get, put
+from pyrglm.compiled.vectors import aligned_lines
 from pyrglm.designs.dense import DenseDesign
 from pyrglm.designs.design import StoredDesign
 from pyrglm.designs.lines import add_lines, dot_lines
@@ -54,7 +55,9 @@ class Sketch:
 
     def __init__(self, design: DenseDesign) -> None:
         values, self.by_row = design.x if design.by_row else design.x.T, design.by_row
-        self._values, self._lines = np.empty(values.shape, np.int16), np.arange(len(values))
+        # Threads start anywhere in a row of x, and the last strip may reach past its end.
+        count, length = len(values), values.shape[1] + 2 * LANES * self.by_row
+        self._values, self._lines = aligned_lines(count, length, np.int16), np.arange(count)
         root = np.sqrt(design.weights) * _UNIT
 
         def quantize(part: slice) -> None:

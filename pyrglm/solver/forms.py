@@ -57,7 +57,10 @@ def _storing_pays(held: WorkingSet, products: int) -> bool:
         return True
     # A factor rescues a badly conditioned problem.
     factor = 0.01 * size**3 + 0.2 * size**2 * design.column_cost()
-    return size < LARGEST_MATRIX and products > 500 and products * from_x > 3 * factor
+    if size >= LARGEST_MATRIX or products <= 500:
+        return False
+    in_use = np.count_nonzero(held.solutions[held.solved - 1]) / size
+    return products * from_x * in_use > 3 * factor
 
 
 def _conjugate_pays(held: WorkingSet, products: int) -> bool:

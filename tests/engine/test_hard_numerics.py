@@ -51,7 +51,8 @@ def test_least_squares_on_raw_polynomials():
 
 
 def test_accuracy_out_of_reach_gives_the_fit_and_one_warning():
-    x, y = polynomial(16)
+    x, _ = polynomial(15)
+    y = np.sin(2 * x[:, 0])
     with pytest.warns(pyrglm.ConvergenceWarning, match="lambda=0 .* accuracy of") as caught:
         fit = pyrglm.glmnet(x, y, lambda_=[0.01, 0])
     assert len(caught) == 1

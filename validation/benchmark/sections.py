@@ -18,6 +18,7 @@ from validation.benchmark.containers import container_table
 from validation.benchmark.estimators import estimator_table
 from validation.benchmark.first_calls import first_call_table
 from validation.benchmark.large_data import large_data_tables
+from validation.benchmark.limits import limit_table
 from validation.benchmark.memory import memory_use
 from validation.benchmark.methods import glmnet_pairs, grpreg_pairs, method_tables
 from validation.benchmark.race import PEER_PYTHONS, ROOT, Race, race
@@ -102,6 +103,7 @@ RACES = {
     ),
 }
 MEASUREMENTS = {
+    "limits": Measurement(limit_table),
     "clustering": Measurement(clustering_table),
     "estimators": Measurement(estimator_table),
     "sparse-pca": Measurement(spca_tables),

@@ -20,12 +20,10 @@ _REPEATS = 5
 
 def start_up_seconds() -> dict[str, float]:
     with tempfile.TemporaryDirectory() as cache:
-        run = partial(
-            subprocess.run,
-            check=True,
-            capture_output=True,
-            env=os.environ | {"NUMBA_CACHE_DIR": cache},
-        )
+        # Python keeps its bytecode too, as it does in an installed package.
+        caches = {"NUMBA_CACHE_DIR": cache, "PYTHONPYCACHEPREFIX": cache}
+        environment = os.environ | caches | {"PYTHONDONTWRITEBYTECODE": ""}
+        run = partial(subprocess.run, check=True, capture_output=True, env=environment)
         python, r = (
             partial(run, [sys.executable, "-c", _PYTHON]),
             partial(run, ["Rscript", "-e", _R]),
