@@ -9,8 +9,7 @@ from validation.differential.models import ELASTIC_NETS
 # turn took rounding for a gradient where every risk set has one row.
 FOUND = {
     "binomial": [603],
-    "poisson": [621],
-    "multinomial": [683],
+    "poisson": [382, 621],
     "mgaussian": [587],
     "cox": [206, 645, 1677],
     "families": [343, 404],

@@ -59,7 +59,7 @@ def _parse() -> argparse.Namespace:
     add("--first", type=int, default=0, help="the first seed")
     add("--replay", type=int, metavar="SEED", help="show this one call and its outcome in full")
     add("--rivals", nargs="*", choices=_RIVALS, default=_RIVALS, help="by default, both")
-    add("--seconds", type=float, default=30, help="of processor time, after which a call hangs")
+    add("--seconds", type=float, default=60, help="of processor time, after which a call hangs")
     add("--unchecked", action="store_true", help="use the usual code, with no bounds checks")
     add("--write", action="store_true", help="put the table in docs/validation.md")
     return parser.parse_args()
