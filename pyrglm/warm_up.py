@@ -69,6 +69,7 @@ def _named_family(family: str, data: _Data) -> None:
     _elastic_nets(data, y, family=family)
     if family in _PLAIN_FAMILIES:  # on to where most columns are in the model
         pyrglm.glmnet(data.x, y, family=family, alpha=0.02, nlambda=30, lambda_min_ratio=1e-3)
+        pyrglm.glmnet(data.x, y, family=family, alpha=0, lower_limits=0, **_SHORT_PATH)
     if family == "multinomial":
         _elastic_nets(data, y, family=family, type_multinomial="grouped")
     fit = pyrglm.glmnet(data.x, y, family=family, relax=True, nlambda=4, lambda_min_ratio=0.5)

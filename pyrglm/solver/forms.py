@@ -11,6 +11,7 @@ from pyrglm.solver.working_set import WorkingSet
 from pyrglm.solver.workspace import Form
 
 _NANOSECONDS_PER_CALL = 2e8  # how long compiled code may run between reports of progress
+_MOST_RIDGE_PRODUCTS = 800  # for eight lambdas; beyond this the dual form is quicker
 
 
 def choose_form(held: WorkingSet, sweeps: int) -> Form:
@@ -28,8 +29,10 @@ def choose_form(held: WorkingSet, sweeps: int) -> Form:
         return "residual"
     if held.size > 1.5 * design.n and held.has_ridge:
         outgrows_rows = np.count_nonzero(held.solutions[held.solved - 1]) > 1.2 * design.n
-        if outgrows_rows or held.kind == "dual" or not held.has_lasso:
+        if held.kind == "dual" or not held.has_lasso:
             return "dual"
+        if outgrows_rows or held.kind == "conjugate":
+            return "dual" if design.is_sparse or sweeps > _MOST_RIDGE_PRODUCTS else "conjugate"
     return gram_form(held)
 
 

@@ -56,7 +56,7 @@ def test_equicorrelated_columns(family, alpha, n, p):
 
 
 @pytest.mark.parametrize("family", FAMILIES)
-@pytest.mark.parametrize("form", ["rough gram", "dual", "residual"])
+@pytest.mark.parametrize("form", ["rough gram", "dual", "residual", "conjugate"])
 def test_each_form_finds_the_same_path(family, form, monkeypatch):
     x, y = problem(family, 160, 400, "sparse")
     options = {"family": family, "alpha": 0.3, "nlambda": 30, "upper_limits": 0.5}
@@ -71,6 +71,17 @@ def test_each_form_finds_the_same_path(family, form, monkeypatch):
     assert_optimal(path, x, y)
     assert_same_path(path, fit(x.toarray(), "careful gram"))
     assert set(used) == {form, "careful gram"}
+
+
+def test_slow_conjugate_gradients_give_way_to_the_dual_form(monkeypatch):
+    x, y = problem("gaussian", 60, 900, "equicorrelated")
+    choose, used = forms.choose_form, []
+    monkeypatch.setattr(
+        forms, "choose_form", lambda *given: used.append(choose(*given)) or used[-1]
+    )
+    monkeypatch.setattr(forms, "_MOST_RIDGE_PRODUCTS", 10)
+    assert_optimal(pyrglm.glmnet(x, y, alpha=0.02), x, y)
+    assert used[used.index("conjugate") + 1 :] == ["dual"] * used.count("dual") != []
 
 
 @pytest.mark.parametrize("family", FAMILIES)
