@@ -19,7 +19,8 @@ from validation.differential.worker import Worker
 # glmnet, grpreg, glinternet and glasso have their slices beside their other tests.
 SEEDS = {
     "gbridge": [60, 148, 287, 392, 427],  # once a start that overflowed, or no signal at all
-    "grpsurv": [1515, 1928],  # nothing is left to fit
+    "grpreg": [1285],  # rounding that mixing magnifies
+    "grpsurv": [205, 1515, 1928],  # rounding in a group's norm; nothing left to fit
     "sgl": range(20, 60),
     "stand_gl": range(40),
     "cluster": [*range(60), 1138, 1340, 1344, 1849],  # once another scale for the intercept

@@ -124,7 +124,7 @@ class OrthonormalDesign(StoredDesign):
         return gram
 
     def gram_rounding(self) -> float:
-        return self.source.gram_rounding() * self._growth()
+        return self.source.gram_rounding() * max(self.widest_mix(), 1.0) ** 2
 
     def _growth(self) -> float:
         """About the most by which mixing magnifies the rounding of a product of two columns."""

@@ -27,7 +27,7 @@ from pyrglm.designs.dense_storage import SingleStorage
 from pyrglm.solver.hessian import cross_by_blocks, product_by_blocks
 from pyrglm.solver.iterate import Iterate
 
-_CURVATURE, _ERROR_RATE = range(2)
+_CURVATURE, _ERROR_RATE, _BREADTH = range(3)
 _ROUNDING = 1e-7  # four deviations of one rounding
 
 
@@ -52,7 +52,9 @@ class Anchor(NamedTuple):
             assign(self.beta[: len(beta)], beta)
             assign(self.gradient[: len(beta)], gradient)
             self.scalars[_CURVATURE] = summed(curvature[: len(self.eta)])
-            self.scalars[_ERROR_RATE] = _ROUNDING * self.scalars[_CURVATURE]
+            self.scalars[_ERROR_RATE] = (
+                _ROUNDING * self.scalars[_CURVATURE] * self.scalars[_BREADTH]
+            )
 
     def evaluate_near(
         self, family: Any, iterate: Iterate, slots: Ints, block: Floats, curvature: Floats
@@ -95,6 +97,7 @@ class Anchor(NamedTuple):
             + (0.6 + math.sqrt(min(len(block), self.columns.storage.values.shape[1]) / 512))
             * max_abs(gradient)
         )
+        doubt *= self.scalars[_BREADTH]
         if distance > 0:
             self.scalars[_ERROR_RATE] = doubt / distance
         add_scaled(gradient, 1.0, self.gradient)
@@ -165,11 +168,16 @@ def empty_anchor(
         by_slot[3],
         np.empty(n),
         np.empty(n),
-        np.array([0.0, np.inf]),
+        np.array([0.0, np.inf, 1.0]),
         by_slot[4],
         aligned_zeros(1, block_rows, np.float32)[0],
         aligned_zeros(block_rows, LANES, np.float32),
     )
+
+
+def note_widest_group(anchor: Anchor, size: int) -> None:
+    """A group's violation is a norm over its errors. Two of them fit in the estimate's margin."""
+    anchor.scalars[_BREADTH] = math.sqrt(max(size / 2, 1))
 
 
 def unmoor(anchor: Anchor) -> None:

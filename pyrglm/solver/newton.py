@@ -123,8 +123,8 @@ def _newton(
         if worse:
             cuts, damped = cuts + 1, count > 0
             continue
-        idle = 0 if better or excess < 0.7 * best else idle + 1
-        best = min(best, excess)
+        # Slow steps add up: `best` moves only with a gain.
+        idle, best = (0, min(best, excess)) if better or excess < 0.7 * best else (idle + 1, best)
         if excess <= 1 or idle > accuracy.most_idle or count == most_steps or iterate.cancelled[0]:
             return count
         form.step(loss, penalty, iterate, size, count, damped or idle == accuracy.most_idle // 2)

@@ -17,7 +17,7 @@ from pyrglm.penalties.elastic_net import ElasticNet
 from pyrglm.penalties.groups import group_penalty, with_bounds
 from pyrglm.penalties.shapes import Shape
 from pyrglm.solver.active_set import active_set_form
-from pyrglm.solver.anchor import Anchor, NoAnchor, empty_anchor, unmoor
+from pyrglm.solver.anchor import Anchor, NoAnchor, empty_anchor, note_widest_group, unmoor
 from pyrglm.solver.conjugate_form import conjugate_form
 from pyrglm.solver.curvature import Curvature, empty_curvature, note_new_columns
 from pyrglm.solver.dual_system import dual_system
@@ -166,6 +166,8 @@ class Workspace:
         if len(self.table) > STARTS_GROUP:
             bounds = np.append(self.table[STARTS_GROUP, :size].nonzero()[0], size)
             self.penalty = with_bounds(self.penalty, bounds)
+            if isinstance(self.loss, RowLoss) and len(self.loss.anchor.eta):
+                note_widest_group(cast(Anchor, self.loss.anchor), np.diff(bounds).max(initial=1))
 
     def _copy_narrow(
         self, anchor: Anchor, slots: Ints, columns: Ints, rooms: Ints, lines: Ints

@@ -12,7 +12,7 @@ FOUND = {
     "poisson": [382, 621],
     "mgaussian": [587],
     "cox": [206, 645, 1677],
-    "families": [343, 404],
+    "families": [343, 404, 1319, 1705],  # the last two converge slowly
 }
 
 
