@@ -16,7 +16,7 @@ from pyrglm.solver.curvature import IDEAL_CONTRACTION, Curvature
 from pyrglm.solver.iterate import CEILING, FLOOR, SLOPE, VIOLATION, Iterate
 
 # The share of the violation that a step may leave, since its model is only roughly right.
-_FIRST_FORCING, _FORCING, _LOOSEST_FORCING = 0.03, 0.004, 0.15
+_FIRST_FORCING, _FORCING, _LOOSEST_FORCING = 0.02, 0.002, 0.15
 _BOLD_STEPS = 10
 _FAR = 1e60
 _SLIGHT_KINK = 0.1  # of the violation
@@ -70,7 +70,7 @@ class ConjugateForm(NamedTuple):
 
         forcing = _FIRST_FORCING if count < 0 else _FORCING
         goal = violation * max(forcing, min(0.2 * contraction, _LOOSEST_FORCING))
-        goal = goal if goal > 3 * tolerance else 0.5 * tolerance
+        goal = goal if goal > 10 * tolerance else 0.6 * tolerance  # finish, when the end is near
         goal, move = min(goal, 0.3 * violation), self.move[:size]
         is_plain = self.descent.minimize_model(loss, goal, damped, move, free)
         assign(trial, beta)

@@ -15,7 +15,7 @@ from pyrglm.solver.free_model import FREE, PULL, FreeModel, empty_model
 from pyrglm.solver.preconditioner import Preconditioner, empty_preconditioner
 
 _FREE_ITERATIONS = 15  # of one solve, which a factor is not worth saving
-_CHECK_EVERY = 12  # iterations, for whether the move has left the face
+_CHECK_EVERY = 4  # iterations, for whether the move has left the face
 _MOST_ROUNDS = 60
 _MOST_ITERATIONS = 300
 _FLATTEST = 1e-13  # curvature below this, against the preconditioner's, is rounding
