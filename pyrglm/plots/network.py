@@ -1,7 +1,6 @@
 """A network of variables, and what the other plots of the graphical lasso share."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 from matplotlib import colormaps
@@ -16,6 +15,7 @@ from scipy.spatial.distance import cdist
 from pyrglm.arrays import Floats, Ints
 from pyrglm.inputs.labels import Labels
 from pyrglm.plots.axes import Axis, Titles, add_legend, lambda_axis, start_plot
+from pyrglm.plots.point_names import name_points
 
 _SIGNS = {"positive": "#2166ac", "negative": "#b2182b"}
 _WIDEST = 4.0  # points
@@ -61,8 +61,10 @@ def plot_network(
     fills = "0.35" if groups is None else palette(codes)
     size = np.clip(4000 / p, 8, 70)
     ax.scatter(points[:, 0], points[:, 1], size, fills, edgecolors="white", lw=0.5, zorder=3)
-    for name, point in zip(names or (), points, strict=False):
-        _name(ax, name, point, layout == "circle")
+    if names is not None and layout == "circle":
+        _name_around(ax, names, points)
+    elif names is not None:
+        name_points(ax, names, points, points[pairs[:p]].mean(axis=1))
 
     keys = {name: Line2D([], [], color=color, linewidth=2) for name, color in _SIGNS.items()}
     handles, texts = list(keys.values()), list(keys)
@@ -70,9 +72,10 @@ def plot_network(
         handles.append(Line2D([], [], color=palette(code), marker="o", linestyle="none"))
         texts.append(str(level))
     add_legend(ax, handles, texts, loc="upper left", bbox_to_anchor=(1, 1), fontsize="small")
-    ax.margins(0.04 if names is None else _room_for(names, ax) if layout == "circle" else 0.12)
+    ax.margins(0.04 if names is None else _room_for(names, ax) if layout == "circle" else 0.08)
     ax.set(xticks=[], yticks=[], frame_on=False)
-    ax.set_aspect("equal", "datalim")
+    if layout == "circle":
+        ax.set_aspect("equal", "datalim")
     return ax
 
 
@@ -83,17 +86,14 @@ def _room_for(names: Sequence[str], ax: Axes) -> float:
     return 0.5 * share / (1 - share)
 
 
-def _name(ax: Axes, name: str, point: Floats, is_radial: bool) -> None:
-    x, y = point
-    look: dict[str, Any]
-    if is_radial:
+def _name_around(ax: Axes, names: Sequence[str], points: Floats) -> None:
+    for name, (x, y) in zip(names, points, strict=True):
         angle = np.degrees(np.arctan2(y, x)) + 180 * (x < 0)
-        look = {"rotation": angle, "rotation_mode": "anchor", "ha": "right" if x < 0 else "left"}
-    else:
-        look = {"ha": "center", "bbox": {"color": "white", "alpha": 0.6, "pad": 0.3, "lw": 0}}
-    offset = (7 * x, 7 * y) if is_radial else (0, 9)
-    look |= {"textcoords": "offset points", "va": "center", "fontsize": 8, "parse_math": False}
-    ax.annotate(name, (x, y), offset, **look)
+        side = "right" if x < 0 else "left"
+        ax.annotate(
+            name, (x, y), (7 * x, 7 * y), textcoords="offset points", ha=side, va="center",
+            rotation=angle, rotation_mode="anchor", fontsize=8, parse_math=False,
+        )  # fmt: skip
 
 
 def _circle(count: int) -> Floats:
@@ -111,6 +111,8 @@ def _spring_layout(p: int, pairs: Ints, strengths: Floats) -> Floats:
         lengths = (strengths / strengths[0]).clip(1e-2) ** -0.2
         graph = coo_array((lengths, (ends[:, 0], ends[:, 1])), (count, count))
         placed = _least_stress(shortest_path(graph.tocsr(), directed=False))
+        # Halfway to even spacing, which opens up tight clusters.
+        placed += placed.argsort(axis=0).argsort(axis=0) * (np.ptp(placed, axis=0) / count)
         placed -= (placed.min(axis=0) + placed.max(axis=0)) / 2
         points[linked] = placed / np.hypot(*placed.T).max()
     return points

@@ -7,6 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.cbook import normalize_kwargs
 from matplotlib.lines import Line2D
+from matplotlib.ticker import AutoLocator
 from scipy.optimize import isotonic_regression
 
 from pyrglm.arrays import Floats, Ints
@@ -44,6 +45,17 @@ def plot_path(
     return ax
 
 
+class _TicksUpTo(AutoLocator):
+    """None among the names, where one could show a negative lambda or a share over 1."""
+
+    def __init__(self, end: float, direction: float) -> None:
+        super().__init__()
+        self._end, self._direction = end, direction
+
+    def __call__(self) -> list[float]:
+        return [tick for tick in super().__call__() if (tick - self._end) * self._direction <= 0]
+
+
 def _label_ends(
     ax: Axes, lines: Sequence[Line2D], names: Sequence[str], positions: Floats, ends: Floats
 ) -> None:
@@ -78,6 +90,7 @@ def _label_ends(
     edge = positions.max() if on_right else positions.min()
     span = (edge - start) / (1 - room)  # negative where the path runs to the left
     ax.set_xlim(*sorted((start, start + span)))
+    ax.xaxis.set_major_locator(_TicksUpTo(edge + _LEADER * span / 2, span))
     for j, text in zip(named, texts, strict=True):
         text.set_x(edge + _LEADER * span)
         leader = {"arrowstyle": "-", "color": text.get_color(), "linewidth": 0.5, "linestyle": ":"}

@@ -4,11 +4,14 @@ import copy
 import signal
 import time
 from concurrent.futures import ThreadPoolExecutor
+from itertools import combinations
 
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.text import Text
+from sklearn.datasets import load_breast_cancer
 
 import pyrglm
 from pyrglm.graph.quick import solve_quickly
@@ -180,6 +183,19 @@ def test_the_network_shows_each_edge_and_names_as_typed(layout):
     ends = [(place[a], place[b]) for a, b, _ in fit.edges().itertuples(index=False)]
     np.testing.assert_array_equal(lines.get_segments()[::-1], ends)
     assert "<b>" not in pyrglm.glasso(pd.DataFrame(S[:3, :3], columns=names[:3]), 0)._repr_html_()
+
+
+@pytest.mark.usefixtures("figures")
+def test_the_networks_names_are_clear_of_each_other_and_of_the_dots():
+    ax = pyrglm.glasso(load_breast_cancer(as_frame=True).data.corr(), 0.5).plot()
+    ax.figure.set_size_inches(7, 4)  # after the call
+    ax.figure.canvas.draw()
+    boxes = [Text.get_window_extent(text) for text in ax.texts]
+    dots = ax.transData.transform(ax.collections[1].get_offsets())
+    assert len(boxes) == 30
+    assert not any(a.overlaps(b) for a, b in combinations(boxes, 2))
+    assert not any(box.count_contains(dots) for box in boxes)
+    assert all(ax.bbox.count_contains(box.corners()) == 4 for box in boxes)
 
 
 @pytest.mark.usefixtures("figures")

@@ -55,6 +55,12 @@ def test_labels_neither_collide_nor_leave_the_axes(ax, sign_lambda, p):
     assert all(ax.bbox.count_contains(box.corners()) == 4 for box in boxes)
 
 
+def test_no_tick_stands_among_the_labels(ax):
+    glmnet(pd.DataFrame(X).add_prefix("a long name " * 2), Y).plot("dev", label=True, ax=ax)
+    end = ax.lines[0].get_xdata()[-1]
+    assert end / 2 < max(ax.get_xticks()) < 1.1 * end < 0.8 * ax.get_xlim()[1]
+
+
 def test_users_text_is_shown_as_typed(ax):
     names = ["$a_b$", "_x", "<b>", r"$\nonsense$", "e", "f"]
     fit = glmnet(pd.DataFrame(X, columns=names), Y)
