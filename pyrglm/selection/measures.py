@@ -83,9 +83,17 @@ def _binomial_deviance(y: Floats, eta: Floats) -> Floats:
     return loss
 
 
-def _poisson_deviance(y: Floats, eta: Floats) -> Floats:
-    eta = np.minimum(eta, _EXP_LIMIT)
-    return 2 * (np.exp(eta) - y * eta + (_x_log_x(y) - y))
+def poisson_deviance(y: Floats, eta: Floats) -> Floats:
+    """From log(mean / y), so that large counts lose no digits."""
+    is_zero = y < 1e-100
+    size = np.where(is_zero, 1.0, y)
+    gap = np.minimum(eta, _EXP_LIMIT) - np.log(size)
+    loss = np.expm1(gap)
+    loss *= 2 * size
+    gap *= 2 * y
+    loss -= gap
+    loss += 2 * is_zero
+    return loss
 
 
 def _multinomial_deviance(y: Floats, eta: Floats) -> Floats:
@@ -142,7 +150,7 @@ BINOMIAL_MEASURES: dict[str, Measure] = {
     "mae": RowMeasure(_MAE, lambda y, eta: 2 * np.abs(y - logistic(eta))),
 }
 POISSON_MEASURES: dict[str, Measure] = {
-    "deviance": RowMeasure("Poisson Deviance", _poisson_deviance),
+    "deviance": RowMeasure("Poisson Deviance", poisson_deviance),
     "mse": RowMeasure(_MSE, lambda y, eta: np.square(y - _poisson_mean(eta))),
     "mae": RowMeasure(_MAE, lambda y, eta: np.abs(y - _poisson_mean(eta))),
 }

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
+import pyrglm
 from tests.groups.grpreg_problems import fit, worst_kkt
 from tests.interface.examples import make_data
 
@@ -37,3 +38,17 @@ def test_multipliers_stay_writable_and_solutions_do_not():
     assert multipliers.flags.writeable
     assert multipliers.tolist() == [1, 1, 1]
     assert not pickle.loads(pickle.dumps(result)).solutions.values.flags.writeable
+
+
+def test_poisson_scores_of_huge_counts_keep_their_digits():
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(50, 2))
+    y = rng.poisson(1e12 * np.exp(1e-6 * x[:, 0])).astype(float)
+    result = pyrglm.grpreg(x, y, family="poisson", nlambda=3)
+    eta = result.predict(x)
+    pearson = (y[:, None] - np.exp(eta)) / np.exp(eta / 2)  # the limit for large counts
+    assert_allclose(result.residuals(), pearson, atol=1e-5)
+    scored = pyrglm.assess_glmnet(eta, newy=y, family="poisson")
+    assert_allclose(scored.deviance, np.square(pearson).mean(axis=0), rtol=1e-6)
+    best = result.log_lik() + result.deviance() / 2
+    assert_allclose(best, -np.log(2 * np.pi * y).sum() / 2, rtol=1e-12)

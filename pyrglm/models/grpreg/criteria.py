@@ -10,12 +10,14 @@ from pyrglm.inputs.options import choice, flag
 from pyrglm.models.grpreg import prediction
 from pyrglm.models.grpreg.cox import Hazards
 from pyrglm.results.frozen import FrozenArrays
+from pyrglm.selection.measures import poisson_deviance
 from pyrglm.warn import warn
 
 if TYPE_CHECKING:
     from pyrglm.models.grpreg.result import GrpregFit
 
 _CRITERIA = ("BIC", "AIC", "GCV", "AICc", "EBIC")
+_STIRLING_FROM = 1e4
 _FEWEST_TO_SMOOTH = 5
 _TIE = 1e-9  # a concave penalty gives the same fit, but for rounding, at a run of lambdas
 
@@ -63,10 +65,17 @@ def log_likelihood(fit: "GrpregFit", df: Floats, reml: bool) -> Floats:
             variance = deviance / divisor
             return (logs.sum() - len(logs) * np.log(2 * np.pi * variance) - divisor) / 2
     if fit.family == "poisson":
-        from scipy.special import gammaln, xlogy
-
-        return weights @ (xlogy(y, y) - y - gammaln(y + 1)) - deviance / 2
+        return weights @ _log_poisson_at_mean(y) - deviance / 2
     return -deviance / 2
+
+
+def _log_poisson_at_mean(y: Floats) -> Floats:
+    """For large counts the terms cancel, and Stirling's series is exact to rounding."""
+    from scipy.special import gammaln, xlogy
+
+    large = np.maximum(y, _STIRLING_FROM)
+    series = -0.5 * np.log(2 * np.pi * large) - 1 / (12 * large)
+    return np.where(y < _STIRLING_FROM, xlogy(y, y) - y - gammaln(y + 1), series)
 
 
 def residuals(fit: "GrpregFit", eta: Floats) -> Floats:
@@ -79,9 +88,7 @@ def residuals(fit: "GrpregFit", eta: Floats) -> Floats:
     if fit.family == "binomial":
         sign = 2 * y - 1
         return roots * sign * np.sqrt(2 * np.logaddexp(0.0, -sign * eta))
-    mean = np.exp(eta)
-    halves = y * (np.log(np.where(y > 0, y, 1.0)) - eta) - (y - mean)
-    return roots * np.sign(y - mean) * np.sqrt(2 * np.maximum(halves, 0.0))
+    return roots * np.sign(y - np.exp(eta)) * np.sqrt(np.maximum(poisson_deviance(y, eta), 0.0))
 
 
 def select(fit: "GrpregFit", criterion: str, df_method: str, smooth: bool) -> Selection:
