@@ -8,6 +8,7 @@ from pyrglm.arrays import Floats
 from pyrglm.inputs.frames import require_same_index
 from pyrglm.inputs.matrices import as_source
 from pyrglm.inputs.survival import Surv, as_survival, surv
+from pyrglm.models.coefficients import Coefficients
 from pyrglm.models.grpreg.cox import StepFunction, relative_risk
 from pyrglm.sklearn.base import parameters
 from pyrglm.sklearn.data import read_y
@@ -15,6 +16,8 @@ from pyrglm.sklearn.elastic_net import Glmnet
 from pyrglm.sklearn.supervised import Task
 from pyrglm.survival.curves import SurvivalCurves, survival_curves
 from pyrglm.survival.scores import cindex
+
+_TINY = 20_000  # entries of x
 
 
 @parameters
@@ -49,8 +52,7 @@ class GlmnetCox(Glmnet):
         """Fit to X of shape (n, p) and n outcomes. A row of weight 2 counts as two rows."""
         x, self._y = self._start(X), _read_outcomes(y)
         self._fit_tasks(x, [Task(self._y, "cox", sample_weight)])
-        # For the baseline hazard. The fit has checked the values of x.
-        self._training_link = self._solution.linear_predictor(as_source(x), None)[:, 0]
+        self._training_link = _linear_predictor(self._solution, x)  # for the baseline hazard
         return self
 
     def predict(self, X: Any) -> Floats:
@@ -89,10 +91,17 @@ class GlmnetCox(Glmnet):
         return tags
 
 
+def _linear_predictor(solution: Coefficients, x: Any) -> Floats:
+    """Of rows that a fit has checked. Beside a tiny fit, the general route takes too long."""
+    if type(x) is np.ndarray and x.size < _TINY:
+        return x.take(solution.columns, 1).dot(solution.values)[:, 0]
+    return solution.linear_predictor(as_source(x), None)[:, 0]
+
+
 def _read_outcomes(y: Any) -> Surv:
     if isinstance(y, Surv):
         return y
-    y = read_y(y, True)
-    if len(y.shape) == 2 or getattr(y.dtype, "names", None):
+    if isinstance(y, np.ndarray) and y.dtype.names:
         return as_survival(y, None)
-    return surv(y)
+    y = read_y(y, True)
+    return as_survival(y, None) if len(y.shape) == 2 else surv(y)
