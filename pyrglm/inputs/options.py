@@ -16,7 +16,7 @@ Result = TypeVar("Result")
 
 def did_you_mean(word: object, known: Iterable[object]) -> str:
     """A sentence that offers the nearest known word, or nothing if none is near."""
-    spelling = {str(name).lower(): name for name in known}
+    spelling = {str(name).lower().removesuffix("_"): name for name in known}  # as in lambda_
     typed = str(word).lower()
     near = [name for name in spelling if typed and name.startswith(typed)]
     near = near or [name for name in spelling if len(name) > 3 and typed.startswith(name)]

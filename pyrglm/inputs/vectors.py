@@ -81,6 +81,11 @@ def as_weights(value: Any, n: int) -> Floats:
 
 def as_penalties(value: Any, name: str) -> Floats:
     """One or more values of lambda, as a fresh vector in the order given."""
+    if isinstance(value, str) and value.startswith("lambda"):
+        raise TypeError(
+            f"{name} must hold numbers here. Only a cross-validated result, as from cv_glmnet, "
+            f"knows {value!r}."
+        )
     values = as_dense_numbers(value, name).flatten()
     if not values.size:
         raise ValueError(f"{name} is empty; it needs at least one value.")

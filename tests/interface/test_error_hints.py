@@ -22,6 +22,7 @@ X, Y = make_data()
         (pyrglm.GrpregFit.log_lik, "REML", "reml"),
         (pyrglm.GrpregFit.select, "dfmethod", "df_method"),
         (pyrglm.CvGrpregFit.predict, "X", "x"),
+        (lambda **typed: pyrglm.glmnet(X, Y, **typed), "lamda", "lambda_"),
         (pyrglm.SglFit.coef, "lambda_", "lam"),
         (pyrglm.SglFit.predict, "newx", "new_x"),
         (pyrglm.CvStandGlFit.predict, "newoffset", "new_offset"),
@@ -44,6 +45,11 @@ def test_a_misspelt_argument(function, typed, meant):
 def test_the_name_of_a_family_object(name, maker):
     with pytest.raises(ValueError, match=f"pass pyrglm.families.{maker}"):
         pyrglm.glmnet(X, Y, family=name)
+
+
+def test_a_choice_of_cross_validation_on_a_plain_fit():
+    with pytest.raises(TypeError, match=r"Only a cross-validated result.* knows 'lambda.min'"):
+        pyrglm.glmnet(X, Y).coef(s="lambda.min")
 
 
 def test_assessing_a_model_that_is_not_glmnet():
