@@ -30,7 +30,7 @@ def assert_optimal(seed):
 
 
 def test_random_problems_are_optimal_and_strongly_hierarchical():
-    fits = [assert_optimal(seed) for seed in range(1, 25)]
+    fits = [assert_optimal(seed) for seed in range(24)]
     assert sum(bool(column_pairs(fit, -1)) for fit in fits) >= 20
     for coef in (fit.coef(k) for fit in fits for k in range(len(fit.lambda_))):
         mains = {
