@@ -1,4 +1,4 @@
-"""Names for the array types that pass between layers, and two quick operations on them."""
+"""Names for the array types that pass between layers, and a few quick operations on them."""
 
 from typing import Any
 
@@ -19,6 +19,11 @@ Matrix = Floats | csc_array
 def take_rows(x: Floats, rows: Ints) -> Floats:
     """x[rows], in the order of x, which is several times faster than indexing in Fortran order."""
     return x.T.take(rows, axis=1).T if x.flags.f_contiguous else x.take(rows, axis=0)
+
+
+def runs(starts: Ints, lengths: Ints) -> Ints:
+    """The ranges with these starts and lengths, joined."""
+    return np.arange(lengths.sum()) + (starts - lengths.cumsum() + lengths).repeat(lengths)
 
 
 def peak(vector: Floats) -> float:

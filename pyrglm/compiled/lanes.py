@@ -13,12 +13,15 @@ from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
+from pyrglm.compiled.jit import inlined
+
 LANES = 8
 
 
+@inlined
 def padded(n: int) -> int:
     """The length of a vector of n rows that fills its last lanes."""
-    return n + -n % LANES
+    return (n + LANES - 1) & -LANES
 
 
 class LanesType(types.Type):

@@ -10,13 +10,13 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
-from pyrglm.arrays import Floats, Ints, Numbers
+from pyrglm.arrays import Floats, Ints, Numbers, runs
 from pyrglm.compiled.jit import kernel
 from pyrglm.compiled.vectors import narrow
 from pyrglm.designs.columns import Storage, empty_columns
 from pyrglm.designs.pair_design import Batch, PairDesign, first_room, longer
 from pyrglm.designs.pair_storage import CombinedStorage, Indicators, Sums, combined_storage
-from pyrglm.designs.pair_variables import Variables, runs
+from pyrglm.designs.pair_variables import Variables
 
 
 @kernel

@@ -9,11 +9,11 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 from scipy.sparse import csr_array
 
-from pyrglm.arrays import Floats, Ints, peak
+from pyrglm.arrays import Floats, Ints, peak, runs
 from pyrglm.designs.columns import Storage
 from pyrglm.designs.dense import dense_lines
 from pyrglm.designs.design import Design, StoredDesign
-from pyrglm.designs.pair_variables import CONTCONT, FLAT_PRODUCT, Variables, runs
+from pyrglm.designs.pair_variables import CONTCONT, FLAT_PRODUCT, Variables
 from pyrglm.designs.sparse import SparseStorage
 
 _FIRST_ROOM = 1 << 22  # entries; pages that are never touched cost nothing

@@ -23,7 +23,7 @@ from pyrglm.compiled.vectors import aligned_zeros, clear, summed
 from pyrglm.designs.columns import precision_of
 from pyrglm.designs.lines import add_lines, dot_lines, four_lines
 
-_DENSE, _ROWS, _ENTRIES = range(3)
+_DENSE, _ROWS, _TERMS = range(3)
 
 
 @inlined
@@ -129,7 +129,7 @@ class CombinedStorage(NamedTuple):
                 put(self.signs, count, get(sums.signs, k))
                 put(places, get(sums.rows, k), -1)
                 count += 1
-        for kind in (_DENSE, _ROWS):
+        for kind in (_DENSE, _ROWS):  # the rows read as numbers, and then those read as bits
             for row in range(len(places)):
                 is_next = (get(places, row) < 0) & (get(self.indicators.is_indicator, row) == kind)
                 put(self.picked, listed, row)
@@ -138,18 +138,15 @@ class CombinedStorage(NamedTuple):
             self.sizes[kind] = listed
         for k in range(count):
             put(rows, k, get(places, get(rows, k)))
-        self.sizes[_ENTRIES] = count
+        self.sizes[_TERMS] = count
 
     @brief
     def add(self, lines: Ints, coef: Numbers, start: int, out: Numbers) -> None:
         by_row, count = self.by_row if out.ndim == 1 else self.by_row_lanes, self.sizes[_ROWS]
-        owners, rows, dense = (
-            self.terms[0],
-            self.terms[1],
-            self.sizes[_DENSE] if out.ndim == 1 else count,
-        )
+        owners, rows = self.terms[0], self.terms[1]
+        dense = self.sizes[_DENSE] if out.ndim == 1 else count
         clear(by_row[: count + 3])
-        for k in range(self.sizes[_ENTRIES]):
+        for k in range(self.sizes[_TERMS]):
             row = get(rows, k)
             put(by_row, row, get(by_row, row) + get(coef, get(owners, k)) * get(self.signs, k))
         add_lines(frozen(self.values), self.picked[:dense], by_row, start, out)
@@ -159,16 +156,13 @@ class CombinedStorage(NamedTuple):
     @brief
     def dots(self, lines: Ints, start: int, vector: Numbers, out: Numbers) -> None:
         by_row, count = self.by_row if out.ndim == 1 else self.by_row_lanes, self.sizes[_ROWS]
-        owners, rows, dense = (
-            self.terms[0],
-            self.terms[1],
-            self.sizes[_DENSE] if out.ndim == 1 else count,
-        )
+        owners, rows = self.terms[0], self.terms[1]
+        dense = self.sizes[_DENSE] if out.ndim == 1 else count
         dot_lines(frozen(self.values), self.picked[:dense], start, vector, by_row)
         if out.ndim == 1:
             self.indicators.dot_rows(self.picked[dense:count], start, vector, by_row[dense:])
         clear(out[: len(lines)])
-        for k in range(self.sizes[_ENTRIES]):
+        for k in range(self.sizes[_TERMS]):
             t = get(owners, k)
             put(out, t, get(out, t) + get(by_row, get(rows, k)) * get(self.signs, k))
 

@@ -81,8 +81,3 @@ class Variables(NamedTuple):
         """The variables that take two values."""
         levels_vary = (self.codes != self.codes[:, :1]).any(axis=1)
         return np.concatenate((levels_vary, self.z.any(axis=1))).nonzero()[0]
-
-
-def runs(starts: Ints, lengths: Ints) -> Ints:
-    """The ranges with these starts and lengths, joined."""
-    return np.arange(lengths.sum()) + (starts - lengths.cumsum() + lengths).repeat(lengths)

@@ -6,7 +6,7 @@ import numpy as np
 
 from pyrglm.arrays import Floats, Ints, Numbers
 from pyrglm.compiled.jit import brief, with_methods
-from pyrglm.compiled.lanes import LANES, get, put
+from pyrglm.compiled.lanes import LANES, get, padded, put
 from pyrglm.compiled.vectors import aligned_zeros, clear, fill, summed
 from pyrglm.designs.columns import Storage, precision_of
 from pyrglm.designs.dense_storage import DenseStorage, SingleStorage
@@ -53,7 +53,7 @@ class StackedColumns(NamedTuple):
     total_lanes: Floats
 
     def rows_of(self, k: int) -> slice:
-        first = k * ((self.n + LANES - 1) & -LANES)
+        first = k * padded(self.n)
         return slice(first, first + self.n)
 
     @brief

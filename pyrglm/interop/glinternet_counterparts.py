@@ -11,8 +11,8 @@ import numpy as np
 from scipy.sparse import csc_array
 
 import reference_r
-from pyrglm.arrays import Floats, Ints
-from pyrglm.designs.pair_variables import CATCONT, CONT, CONTCONT, Layout, runs
+from pyrglm.arrays import Floats, Ints, runs
+from pyrglm.designs.pair_variables import CATCONT, CONT, CONTCONT, Layout
 from pyrglm.inputs.options import reject_unknown
 from pyrglm.interop.counterpart import Counterpart, Path, plain_rows, without_folds
 from pyrglm.models.glinternet.cv_result import CvGlinternetFit

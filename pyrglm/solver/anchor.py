@@ -11,7 +11,7 @@ import numpy as np
 
 from pyrglm.arrays import Floats, Ints, Singles
 from pyrglm.compiled.jit import with_methods
-from pyrglm.compiled.lanes import LANES, get, put, total
+from pyrglm.compiled.lanes import LANES, get, padded, put, total
 from pyrglm.compiled.strips import HALF
 from pyrglm.compiled.vectors import (
     add_scaled,
@@ -78,7 +78,7 @@ class Anchor(NamedTuple):
             return False
         clear(gradient)
         for start in range(0, n, len(block)):
-            eta, change = block[: (n - start + LANES - 1) & -LANES], self.block[: n - start]
+            eta, change = block[: padded(n - start)], self.block[: n - start]
             anchor_eta, anchor_derivative = self.eta[start:], self.derivative[start:]
             self.columns.predict(moves, start, change)
             for i in range(len(change)):

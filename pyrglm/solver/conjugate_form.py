@@ -85,6 +85,8 @@ class ConjugateForm(NamedTuple):
             is_linear and is_plain and not (is_new or damped or count == _BOLD_STEPS)
         )
         self.blend(beta, face, trial)
+        if curvature.products[0] > curvature.products[1]:
+            iterate.cancelled[0] = 1
 
     def open_face(self, penalty: GroupPenalty, iterate: Iterate, size: int, slight: float) -> None:
         """Free what lies inside its box, and the violators. A slight kink is no edge."""

@@ -29,7 +29,7 @@ class Curvature(NamedTuple):
     counting: Ints
     scalars: Floats
     counts: Ints
-    products: Ints  # one entry: how many there have been
+    products: Ints  # how many there have been, and may be
 
     def is_stored(self) -> bool:
         return len(self.matrix.values) > 0
@@ -112,7 +112,7 @@ class Curvature(NamedTuple):
 
 
 def empty_curvature(matrix: Any, capacity: int, responses: int, rank: int) -> Curvature:
-    (diagonal, bends), counts = np.zeros((2, capacity)), np.zeros(3, np.int64)
+    (diagonal, bends), counts = np.zeros((2, capacity)), np.zeros(4, np.int64)
     scratch = np.arange(capacity), np.array([0.0, 1.0]), counts[:2], counts[2:]
     return Curvature(matrix, responses, rank, diagonal, bends, *scratch)
 

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from pyrglm.arrays import Floats, Ints
+from pyrglm.arrays import Floats, Ints, runs
 from pyrglm.designs import Design
 from pyrglm.solver.anderson import empty_anderson
 from pyrglm.solver.block_sweeps import Blocks, GramResidual, RowResidual, settle
@@ -110,7 +110,7 @@ class FixedPoint:
         if not len(groups := (wanted & ~self._is_held).nonzero()[0]):
             return False
         self._is_held[groups], sizes = True, self._sizes[groups]
-        new = np.arange(sizes.sum()) + (self._firsts[groups] - sizes.cumsum() + sizes).repeat(sizes)
+        new = runs(self._firsts[groups], sizes)
         if isinstance(self._residual, RowResidual):
             self._design.place(self._residual.storage, new, new)
         self._groups, self.columns = np.append(self._groups, groups), np.append(self.columns, new)

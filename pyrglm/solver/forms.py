@@ -1,6 +1,7 @@
 """Which form of the quadratic step suits a working set, judged by sizes alone."""
 
 import math
+import sys
 
 import numpy as np
 
@@ -62,7 +63,7 @@ def _storing_pays(held: WorkingSet, products: int) -> bool:
     factor = 0.01 * size**3 + 0.2 * size**2 * design.column_cost()
     if size >= LARGEST_MATRIX or products <= 500:
         return False
-    in_use = np.count_nonzero(held.solutions[held.solved - 1]) / size
+    in_use = int(np.count_nonzero(held.solutions[held.solved - 1])) / size
     return products * from_x * in_use > 3 * factor
 
 
@@ -141,6 +142,13 @@ def is_long(held: WorkingSet) -> bool:
     """Whether one hard lambda could take seconds."""
     is_compiled = not held.is_streamed or held.space.gram is not None
     return is_compiled and held.size * (held.size + 10 * held.design.column_cost()) > 2e7
+
+
+def most_products(held: WorkingSet) -> int:
+    """The products with x in one walk after which the conjugate form gives way to a factor."""
+    if held.kind != "conjugate" or held.size >= LARGEST_MATRIX:
+        return sys.maxsize
+    return int(20_000 + held.size**2 / (held.design.column_cost() + 10))
 
 
 def patience(held: WorkingSet) -> int:

@@ -94,5 +94,6 @@ class FreeModel(NamedTuple):
 def empty_model(curvature: Curvature) -> FreeModel:
     capacity = len(curvature.diagonal)
     table = aligned_lines(PULL + 3, capacity + LANES, np.float64)
-    lists, counts = np.zeros((3, capacity + 2), np.int64), np.zeros(2, np.int64)
-    return FreeModel(curvature, table, *table[-2:], *lists, counts, np.zeros(1, np.bool_))
+    slots, places, bounds = np.zeros((3, capacity + 2), np.int64)
+    state = np.zeros(2, np.int64), np.zeros(1, np.bool_)
+    return FreeModel(curvature, table, table[-2], table[-1], slots, places, bounds, *state)

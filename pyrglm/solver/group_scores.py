@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pyrglm.arrays import Bools, Floats, Ints
+from pyrglm.arrays import Bools, Floats, Ints, runs
 from pyrglm.compiled.jit import kernel
 from pyrglm.compiled.lanes import LANES, get, larger, largest, put, root, zero_entry
 from pyrglm.penalties.elastic_net import ElasticNet
@@ -64,5 +64,4 @@ class GroupScores:
         return passes
 
     def columns_of(self, groups: Ints) -> Ints:
-        sizes = self.sizes[groups]
-        return np.arange(sizes.sum()) + (self.firsts[groups] - sizes.cumsum() + sizes).repeat(sizes)
+        return runs(self.firsts[groups], self.sizes[groups])

@@ -27,7 +27,7 @@ class Iterate(NamedTuple):
     tolerance: Floats
     doubt: Floats  # how far rounding may have moved the gradient
     value_doubt: Floats
-    cancelled: Floats  # another thread sets this to end the loop
+    cancelled: Floats  # another thread, or a form that gives up, sets this to end the loop
 
 
 def empty_iterate(width: int, capacity: int) -> Iterate:

@@ -83,6 +83,7 @@ class Walker:
         most_steps = max(forms.patience(held), _MOST_STEPS if self._setbacks else 0)
         entries = held.size, held.settled, held.attempted, first, end
         arguments = (*state, track, accuracy, rule, most_steps, *entries)
+        space.allow(forms.most_products(held))
         if forms.is_long(held):
             # Compiled code does not see Ctrl-C, but a thread that waits for it does.
             with ThreadPoolExecutor(1) as thread:

@@ -150,15 +150,19 @@ class Workspace:
         if self.streamed is not None:
             self._hook.raise_failure()
 
+    def allow(self, products: int) -> None:
+        """Start a walk in which the conjugate form may take so many products."""
+        self.iterate.cancelled[0] = 0
+        if self.kind in CONJUGATE_FORMS:
+            self.form.descent.model.curvature.products[:] = 0, products
+
     def take_work(self, lambdas: int) -> int | None:
         """An iterative form's sweeps or products for eight lambdas, since this was last asked."""
         if self.kind == "residual":
             work, self.form.sweeps[0] = int(self.form.sweeps[0]), 0
             return work
         if self.kind == "conjugate":
-            products = self.form.descent.model.curvature.products
-            work, products[0] = LANES * int(products[0]) // max(lambdas, 1), 0
-            return work
+            return LANES * int(self.form.descent.model.curvature.products[0]) // max(lambdas, 1)
         return None
 
     def mark_groups(self, size: int) -> None:

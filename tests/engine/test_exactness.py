@@ -7,6 +7,7 @@ from scipy import sparse
 import pyrglm
 from pyrglm.designs import dense
 from pyrglm.solver import forms, ridge, score_bounds
+from pyrglm.solver.walker import Walker
 from tests.engine.problems import FAMILIES, MORE_FAMILIES, problem, random_call
 
 
@@ -82,6 +83,16 @@ def test_slow_conjugate_gradients_give_way_to_the_dual_form(monkeypatch):
     monkeypatch.setattr(forms, "_MOST_RIDGE_PRODUCTS", 10)
     assert_optimal(pyrglm.glmnet(x, y, alpha=0.02), x, y)
     assert used[used.index("conjugate") + 1 :] == ["dual"] * used.count("dual") != []
+
+
+def test_conjugate_gradients_give_way_to_a_factor_within_a_walk(monkeypatch):
+    x, y = problem("binomial", 60, 300, "equicorrelated")
+    fall_back, falls = Walker.fall_back, []
+    monkeypatch.setattr(Walker, "fall_back", lambda self: falls.append(1) or fall_back(self))
+    monkeypatch.setattr(forms, "choose_form", lambda *_: "conjugate")
+    monkeypatch.setattr(forms, "most_products", lambda held: 20 if not falls else 10**9)
+    assert_optimal(pyrglm.glmnet(x, y, family="binomial"), x, y)
+    assert falls == [1]
 
 
 @pytest.mark.parametrize("family", FAMILIES)

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pyrglm.arrays import Floats, Ints
-from pyrglm.designs.pair_variables import CAT, CATCAT, CATCONT, CONT, CONTCONT, Layout, runs
+from pyrglm.arrays import Floats, Ints, runs
+from pyrglm.designs.pair_variables import CAT, CATCAT, CATCONT, CONT, CONTCONT, Layout
 from pyrglm.models.glinternet.solutions import Solutions
 from pyrglm.results.frozen import FrozenArrays
 
