@@ -1,4 +1,4 @@
-"""The Poisson loss: exp(eta) - y eta, for y >= 0."""
+"""The Poisson loss: half the deviance, exp(eta) - y - y (eta - log y), for y >= 0."""
 
 import math
 from typing import Any
@@ -7,11 +7,21 @@ import numpy as np
 
 from pyrglm.arrays import Floats
 from pyrglm.compiled.jit import inlined
+from pyrglm.compiled.lanes import if_less
+
+_NEAR = 1 / 256  # of log(mean / y): below this the terms cancel, and a series takes over
+
+
+def logs(y: Floats) -> Floats:
+    return np.log(np.maximum(y, 1e-300))
 
 
 @inlined
-def terms(eta: Any, y: Any, mean: Any) -> tuple[Any, Any, Any]:
-    return mean - y * eta, mean - y, mean
+def terms(eta: Any, y: Any, log_y: Any, mean: Any) -> tuple[Any, Any, Any]:
+    gap, slope = eta - log_y, mean - y
+    square = gap * gap
+    series = square * ((0.5 + gap * (1 / 6)) + square * (1 / 24 + gap * (1 / 120)))
+    return if_less(square, _NEAR * _NEAR, y * series, slope - y * gap), slope, mean
 
 
 def null_intercept(y: Floats, weights: Floats, offset: Floats | None) -> float:
@@ -23,4 +33,4 @@ def null_intercept(y: Floats, weights: Floats, offset: Floats | None) -> float:
 
 
 def saturated(y: Floats, weights: Floats) -> float:
-    return float(weights @ (y - y * np.log(np.maximum(y, 1e-300))))
+    return 0.0

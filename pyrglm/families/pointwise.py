@@ -41,6 +41,7 @@ class Pointwise(NamedTuple):
     weights: Floats
     offset: Floats  # empty if there is none
     exchange: Floats  # of a callback
+    log_y: Floats  # of Poisson counts
 
     def differentiate(self, start: int, eta: Floats, curvature: Floats) -> Any:
         """Overwrite eta, for the rows from `start`, with the loss's derivative.
@@ -48,6 +49,7 @@ class Pointwise(NamedTuple):
         eta is a padded vector, or rows by lanes. Returns the loss by lanes.
         """
         y, weights, offset = self.y[start:], self.weights[start:], self.offset[start:]
+        log_y = self.log_y[start:]
         stride, value = LANES if eta.ndim == 1 else 1, zero_lanes(eta)
         chunk = (EXCHANGED // LANES if self.kind == CALLBACK else _CHUNK) * stride
         # Two short loops, since one long chain of dependent steps leaves the processor waiting.
@@ -70,7 +72,8 @@ class Pointwise(NamedTuple):
                 if self.kind == BINOMIAL:
                     loss, slope, bend = logistic.terms(link, response, load(curvature, i))
                 elif self.kind == POISSON:
-                    loss, slope, bend = log_linear.terms(link, response, load(curvature, i))
+                    log, mean = beside(eta, log_y, i), load(curvature, i)
+                    loss, slope, bend = log_linear.terms(link, response, log, mean)
                 elif self.kind == GAUSSIAN:
                     loss, slope, bend = squared_error.terms(link, response)
                 else:
@@ -95,7 +98,8 @@ def pointwise(
     n = len(y)
     rows = np.zeros((2 if offset is None else 3, padded(n)))
     rows[0, :n], rows[1, :n] = y, weights
+    log_y = log_linear.logs(rows[0]) if kind == POISSON else _NONE
     if offset is None:
-        return Pointwise(kind, rows[0], rows[1], _NONE, exchange)
+        return Pointwise(kind, rows[0], rows[1], _NONE, exchange, log_y)
     rows[2, :n] = offset
-    return Pointwise(kind, rows[0], rows[1], rows[2], exchange)
+    return Pointwise(kind, rows[0], rows[1], rows[2], exchange, log_y)

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 
 from pyrglm.arrays import Bools, Floats
-from pyrglm.families.binary_losses import BINARY_LOSSES, binomial_terms, x_log_x
+from pyrglm.families.binary_losses import BINARY_LOSSES, binomial_terms
 from pyrglm.families.glm import Terms, floored
+from pyrglm.families.log_linear import logs
 
 _LARGE_THETA = 100.0
 
@@ -81,7 +82,9 @@ class PowerVariance:
             mu = np.exp(eta)
             error = mu - y
             if p == 1:
-                return error - y * eta + x_log_x(y), error, mu
+                gap = eta - logs(y)
+                near = np.expm1(np.minimum(gap, 1.0)) - gap  # which keeps large counts' digits
+                return np.where(gap < 1, y * near, error - y * gap), error, mu
             return 0.5 * error * error, error * mu, floored((error + mu) * mu, mu * mu)
         fisher = np.exp((2 - p) * eta)
         pull = np.exp((1 - p) * eta + np.log(np.abs(y)))  # y mu^(1 - p), even if mu underflows

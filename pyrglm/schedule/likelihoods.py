@@ -118,11 +118,11 @@ def row_likelihood(
         eta -= eta.max(axis=0)
         odds = np.empty((len(eta) + 1, eta.shape[1]))
         np.add.reduce(np.exp(eta, out=odds[:-1]), out=odds[-1])
-        family = Pointwise(BINOMIAL, family.y, family.weights, _NONE, _NONE)
+        family = Pointwise(BINOMIAL, family.y, family.weights, _NONE, _NONE, _NONE)
     return RowLikelihood(family._replace(offset=_NONE), eta, odds, least_share, np.empty(1))
 
 
 def no_likelihood() -> RowLikelihood:
     """One of no rows, for a loss that is its own approximation."""
-    family = Pointwise(BINOMIAL, _NONE, _NONE, _NONE, _NONE)
+    family = Pointwise(BINOMIAL, _NONE, _NONE, _NONE, _NONE, _NONE)
     return RowLikelihood(family, _NO_ROWS, _NO_ROWS, 0.0, _NONE)

@@ -43,6 +43,7 @@ class Walker:
         self.start_scores = design.scores(derivative[: design.n])
         self.gradient_noise = 1e-15 * (size + (response.magnitude or size)) + 1e-300
         self._value_noise = 1e-11 * (abs(self.start_value) + abs(response.saturated))
+        self._value_noise += 1e-13 * response.magnitude  # from the rounding of eta
         self.held = WorkingSet(
             design, response, penalty, groups, self.start_value, self.start_scores, path_length
         )

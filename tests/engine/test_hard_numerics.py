@@ -90,3 +90,15 @@ def test_sweeps_that_crawl_soon_give_way_to_a_factor(monkeypatch):
     fit = pyrglm.glmnet(sparse.csc_array(x), y, family="poisson", lambda_=0)
     assert worst(fit, x, y) <= 1e-6
     assert 0 < max(sweeps) < 10_000  # where hundreds of Newton steps would take 100,000
+
+
+def test_huge_counts_have_the_path_of_their_gaussian_limit():
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(100, 5))
+    y = rng.poisson(1e12 * np.exp(1e-6 * x[:, 0])).astype(float)
+    fit = pyrglm.glmnet(x, y, "poisson")
+    limit = pyrglm.glmnet(x, y, lambda_=fit.lambda_).deviance() / 1e12
+    assert len(fit.lambda_) > 40
+    np.testing.assert_allclose(fit.deviance(), limit, rtol=1e-5)
+    halves = pyrglm.families.poisson().terms(y, fit.predict(x)[:, -1])[0]
+    np.testing.assert_allclose(2 * halves.sum(), limit[-1], rtol=1e-5)

@@ -9,6 +9,7 @@ import numpy as np
 from pyrglm.arrays import Floats, Ints
 from pyrglm.designs.pair_design import PairDesign
 from pyrglm.designs.pair_variables import GROUP_WEIGHTS
+from pyrglm.families import log_linear
 from pyrglm.inputs.frames import require_same_index
 from pyrglm.inputs.options import choice, number, whole_number
 from pyrglm.models.glinternet.coding import read_coding
@@ -107,6 +108,8 @@ class GlinternetModel:
         objective = solved.values + lambdas[:count] * solutions.norms.sum(axis=0)
         if data.family == "cox":  # the solver's risk sets add up shares, and not weights
             objective += (shares @ data.y[:, 2]) * math.log(data.weights.sum())
+        elif data.family == "poisson":  # the solver's loss is half the deviance
+            objective += shares @ (data.y * (1 - log_linear.logs(data.y)))
         return PairPath(
             lambdas[:count].copy(), solutions, objective, kkt[:count], solved.verdict, shortfall
         )
