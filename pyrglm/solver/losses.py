@@ -13,7 +13,7 @@ import numpy as np
 from pyrglm.arrays import Bools, Floats, Ints
 from pyrglm.compiled.hooks import ask
 from pyrglm.compiled.jit import kernel, with_methods
-from pyrglm.compiled.lanes import LANES, get, put, store, total, zero_entry
+from pyrglm.compiled.lanes import LANES, get, padded, put, store, total, zero_entry
 from pyrglm.compiled.vectors import assign, clear, dot, fill
 from pyrglm.designs.columns import Columns
 from pyrglm.designs.sparse_rows import NoRows, SparseRows
@@ -26,6 +26,7 @@ from pyrglm.solver.matrices import Kronecker, Square
 
 # What a `GramLoss` asks of its hook.
 EVALUATE, FREEZE, STRETCH = range(3)
+_LEAST_SLIP = 1e-13
 
 
 @with_methods
@@ -113,7 +114,7 @@ class RowLoss(NamedTuple):
         beta, gradient, value = iterate.trial[0][:size], iterate.gradient[0][:size], 0.0
         clear(gradient)
         for start in range(0, self.n, len(self.block)):
-            whole = self.block[: (self.n - start + LANES - 1) & -LANES]
+            whole = self.block[: padded(self.n - start)]
             eta = whole[: self.n - start]
             self.columns.predict(beta, start, eta)
             assign(anchor.eta[start : start + len(eta)], eta)
@@ -122,6 +123,11 @@ class RowLoss(NamedTuple):
             self.columns.correlate(slots, start, eta, gradient)
         anchor.moor(beta, gradient, self.curvature)
         iterate.value[0], iterate.doubt[0], iterate.value_doubt[0] = value, 0.0, 0.0
+        # Coefficients that run away leave few digits in eta, and at last none in the curvature.
+        slip = 1e-16 * math.sqrt(dot(beta, beta))
+        if slip > _LEAST_SLIP:
+            bends = self.curvature[: self.n]
+            iterate.doubt[0] = slip * (math.sqrt(dot(bends, bends)) + slip)
 
     def freeze(self) -> bool:
         assign(self.frozen_curvature, self.curvature)
