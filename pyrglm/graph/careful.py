@@ -15,6 +15,7 @@ from pyrglm.compiled.jit import kernel
 from pyrglm.graph.block import Block, empty_block, load_component
 from pyrglm.graph.certificate import write_precision
 from pyrglm.graph.exact_lasso import ExactLasso, empty_exact_lasso
+from pyrglm.graph.mixing import Mixer
 from pyrglm.graph.optimality import inverse, precision_violation, unit_factor
 from pyrglm.graph.problem import OPTIMAL, Problem
 from pyrglm.graph.starts import Part, shrunk, start_at
@@ -23,6 +24,7 @@ from pyrglm.graph.sweeps import next_relaxation, sweep
 _LEAST_EIGENVALUE = 1e-10  # of w; below it, double precision cannot hold wi
 _SINGULAR = 1e-15  # times the size: an eigenvalue that is 0 but for rounding
 _MOST_SWEEPS = 3000
+_MIXED_FROM = 40  # sweeps, after which mixing takes over from overshooting
 _SWEEPS_PER_RIDGE = 30
 _PATIENCE = 15  # rises in the changes since their least; more while they are above the noise
 _NOISE = 1e-11  # a smaller change that does not fall is rounding, which overshooting would amplify
@@ -125,7 +127,10 @@ class CarefulSolver:
         best: tuple[Floats, Floats, float] | None = None
         part = self._part
         relaxation, norm, least_norm, idle, check_at = 1.0, math.inf, math.inf, 0, 1e-6
+        mixer = Mixer(part, self._w)
         for count in range(1, _MOST_SWEEPS + 1):
+            if count > _MIXED_FROM:
+                mixer.mix()
             last_norm, (change, norm, refused) = norm, self._sweep(relaxation)
             idle = 0 if norm < least_norm else idle + (norm >= last_norm)
             least_norm = min(norm, least_norm)
@@ -141,7 +146,7 @@ class CarefulSolver:
                 if is_last or kkt <= 0.5 * tolerance or (idle > 2 and kkt <= 0.5 * OPTIMAL):
                     break
                 check_at = change * max(0.5 * tolerance / kkt, 1e-2)
-            if refused or is_noise:
+            if refused or is_noise or count >= _MIXED_FROM:
                 relaxation = 1.0
             elif count > 2 and change > _NOISE:
                 relaxation = next_relaxation(relaxation, norm / last_norm)

@@ -74,6 +74,15 @@ def test_the_components_are_those_of_the_thresholded_matrix(seed):
     assert largest == max(map(len, expected))
 
 
+@pytest.mark.parametrize("rho", [1e-3, 1e-2])
+def test_repeated_columns_with_a_free_diagonal(rho):
+    x = np.random.default_rng(0).normal(size=(30, 10))
+    s = np.corrcoef(np.c_[x, x[:, :6]], rowvar=False)
+    fit = pyrglm.glasso(s, rho, penalize_diagonal=False)
+    assert_optimal(fit, s)
+    assert fit.niter < 400
+
+
 def test_components_of_any_sizes_give_one_result_on_any_count_of_threads():
     s = shuffled_blocks([1, 170, 2, 7, 1, 70, 16, 9, 65])
     one, three = (pyrglm.glasso(s, 0.15, n_jobs=count) for count in (1, 3))
