@@ -29,12 +29,16 @@ class ElasticNet(NamedTuple):
         return lam * value
 
     def confine(self, near: Floats, beta: Floats) -> None:
-        """Clip beta to the limits and, where the penalty has a kink, to the signs of `near`."""
+        """Clip beta to the limits and, where the penalty has a kink, to the signs of `near`.
+
+        What is at a limit in `near` stays exactly there.
+        """
         for j in range(len(beta)):
             kinked, side = get(self.l1, j) > 0, get(near, j)
             floor = 0.0 if kinked and side >= 0 else get(self.lower, j)
             ceiling = 0.0 if kinked and side <= 0 else get(self.upper, j)
-            put(beta, j, min(max(get(beta, j), floor), ceiling))
+            is_held = (side == get(self.lower, j)) | (side == get(self.upper, j))
+            put(beta, j, side if is_held else min(max(get(beta, j), floor), ceiling))
 
     def linearize(self, lam: float, beta: Floats, gradient: Floats, face: Floats) -> None:
         """Describe the box around beta, on its downhill side, in which the objective is smooth.

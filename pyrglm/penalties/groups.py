@@ -18,7 +18,8 @@ from pyrglm.penalties.shapes import FIXED, GEL, Shape, profile
 RIDGE, UNIT, TANGENT, STRENGTH, DIP, SAG, MEAN_BEND = range(7)
 _SMOOTH, _STRETCH, _OTHER_L1, _SHARES = range(4)
 
-_STIFFEST = 1e7  # times the loss's curvature
+# A norm's curvature, over the loss's: the most that keeps any digits, and that of a rigid group.
+_STIFFEST, _RIGID = 1e12, 1e7
 _BISECTIONS = 50
 
 
@@ -214,8 +215,9 @@ class GroupPenalty(NamedTuple):
             first, end = get(self.bounds, g), get(self.bounds, g + 1)
             if (get(squares, first) == 0) & (get(steepness, first) > 0):
                 kink, bend = get(strength, first), get(mean_bends, first) + get(ridge, first)
-                norm = self.enter(slopes, first, end, kink, bend, unit) * (not rigid)
-                fill(tangent[first:end], min(kink / (norm + 1e-300), get(tangent, first)))
+                stiffness = kink / (self.enter(slopes, first, end, kink, bend, unit) + 1e-300)
+                stiffness = max(stiffness, rigid * _RIGID * get(mean_bends, first))
+                fill(tangent[first:end], min(stiffness, get(tangent, first)))
 
     @brief
     def enter(

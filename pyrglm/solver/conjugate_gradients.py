@@ -72,7 +72,8 @@ class Descent(NamedTuple):
                 if dot(change, bent) <= 2 * dot(change, downhill):
                     break
                 if length > reach:
-                    length = 0.3 * length if 0.3 * length > max(reach, 0.02) else reach
+                    length *= 0.3 if length > 0.05 else length
+                    length = length if length > max(reach, 1e-9) else reach
                 elif wary and length == reach > 0:
                     length *= 0.5
                 else:

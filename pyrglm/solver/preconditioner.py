@@ -47,7 +47,7 @@ class Preconditioner(NamedTuple):
         model.sum_groups(lean, unit, model.sums)
         overlaps = model.sums
         for t in range(len(free)):
-            rest = max(1 - get(tangent, t) * get(overlaps, t), 1e-9)
+            rest = max(1 - get(tangent, t) * get(overlaps, t), 1e-14)
             put(lean, t, get(lean, t) * math.sqrt(get(tangent, t) / rest))
 
     def precondition(self, model: FreeModel, residual: Floats, out: Floats) -> None:
