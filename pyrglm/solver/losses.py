@@ -13,11 +13,9 @@ import numpy as np
 from pyrglm.arrays import Bools, Floats, Ints
 from pyrglm.compiled.hooks import ask
 from pyrglm.compiled.jit import kernel, with_methods
-from pyrglm.compiled.lanes import LANES, get, padded, put, store, total, zero_entry
+from pyrglm.compiled.lanes import LANES, get, padded, put, total
 from pyrglm.compiled.vectors import assign, clear, dot, fill
-from pyrglm.designs.columns import Columns
 from pyrglm.designs.sparse_rows import NoRows, SparseRows
-from pyrglm.families.pointwise import Pointwise
 from pyrglm.penalties.shapes import HAZARD
 from pyrglm.solver.anchor import Anchor, NoAnchor
 from pyrglm.solver.hessian import cross_by_blocks, product_by_blocks
@@ -191,48 +189,9 @@ class RowLoss(NamedTuple):
         return evaluation, self.rows_cost if self.rows_cost < np.inf else by_columns
 
 
-@with_methods
-class LanesLoss(NamedTuple):
-    """A pointwise family's loss for eight lambdas in each pass over the columns."""
-
-    columns: Columns
-    family: Pointwise
-    counting: Ints
-    derivative: Floats  # rows by lanes, at the last evaluation
-    curvature: Floats  # likewise, for the last block of rows
-    slot_lanes: Floats  # scratch
-
-    def differentiate_at(self, betas: Floats, size: int) -> Any:
-        """Fill in the derivative for up to eight rows of coefficients, and return the loss."""
-        lanes, value = self.slot_lanes[:size], zero_entry(self.derivative)
-        clear(lanes)
-        for lane in range(len(betas)):
-            for j in range(size):
-                lanes[j, lane] = betas[lane, j]
-        for start in range(0, len(self.derivative), len(self.curvature)):
-            eta = self.derivative[start : start + len(self.curvature)]
-            self.columns.predict(lanes, start, eta)
-            value += self.family.differentiate(start, eta, self.curvature)
-        return value
-
-    def evaluate(self, iterate: Iterate, size: int) -> None:
-        store(iterate.value, 0, self.differentiate_at(iterate.trial, size))
-        lanes = self.slot_lanes[:size]
-        clear(lanes)
-        self.columns.correlate(self.counting[:size], 0, self.derivative, lanes)
-        for lane in range(LANES):
-            for j in range(size):
-                iterate.gradient[lane, j] = lanes[j, lane]
-
-
 @kernel
 def extend_gram(loss: RowLoss, slots: Ints, first_new: int, gram: Floats) -> None:
     loss.cross(slots, first_new, gram)
-
-
-@kernel
-def differentiate_lanes(loss: LanesLoss, betas: Floats, size: int) -> None:
-    loss.differentiate_at(betas, size)
 
 
 @kernel

@@ -17,7 +17,7 @@ from pyrglm.designs.sparse import SparseDesign, SparseStorage
 from pyrglm.penalties.elastic_net import ElasticNet
 from pyrglm.solver.coordinate_descent import BoxProblem, box_problem
 from pyrglm.solver.iterate import CEILING, FLOOR, SLOPE, Iterate
-from pyrglm.solver.losses import LanesLoss
+from pyrglm.solver.lanes_loss import LanesLoss
 
 _FAR = 1e30
 _UNIT, _INTERCEPT_SLOPE, _GOAL = range(3)

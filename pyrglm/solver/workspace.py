@@ -23,14 +23,8 @@ from pyrglm.solver.curvature import Curvature, empty_curvature, note_new_columns
 from pyrglm.solver.dual_system import dual_system
 from pyrglm.solver.gram_system import forget, gram_system
 from pyrglm.solver.iterate import empty_iterate
-from pyrglm.solver.losses import (
-    GramLoss,
-    LanesLoss,
-    RowLoss,
-    differentiate_each,
-    differentiate_lanes,
-    extend_gram,
-)
+from pyrglm.solver.lanes_loss import LanesLoss, differentiate_lanes
+from pyrglm.solver.losses import GramLoss, RowLoss, differentiate_each, extend_gram
 from pyrglm.solver.matrices import stored_matrix
 from pyrglm.solver.residual_form import order_slots, residual_form
 from pyrglm.solver.streamed_loss import StreamedLoss
