@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from scipy.sparse import coo_array, csc_array
 
 from pyrglm.arrays import Floats, Ints
-from pyrglm.compiled.jit import kernel, with_methods
+from pyrglm.compiled.jit import brief, kernel, with_methods
 from pyrglm.compiled.lanes import LANES, get, put, zero_entry
 from pyrglm.compiled.vectors import aligned_zeros
 from pyrglm.designs.columns import Storage
@@ -36,17 +36,25 @@ class SparseStorage(NamedTuple):
                 row = get(self.rows, k)
                 put(out, row, get(out, row) + coefficient * get(self.values, k))
 
+    @brief
     def dots(self, lines: Ints, start: int, vector: Floats, out: Floats) -> None:
+        values, rows = self.values, self.rows
         for t in range(len(lines)):
-            line = get(lines, t)
-            first, end = get(self.bounds, line), get(self.bounds, line + 1)
-            even = odd = zero_entry(out)
-            for k in range(first, end - 1, 2):
-                even += get(vector, get(self.rows, k)) * get(self.values, k)
-                odd += get(vector, get(self.rows, k + 1)) * get(self.values, k + 1)
-            if (end - first) % 2:
-                even += get(vector, get(self.rows, end - 1)) * get(self.values, end - 1)
-            put(out, t, even + odd)
+            k, end = get(self.bounds, get(lines, t)), get(self.bounds, get(lines, t) + 1)
+            a = b = c = d = zero_entry(out)
+            while k + 4 < end:
+                a += get(vector, get(rows, k)) * get(values, k)
+                b += get(vector, get(rows, k + 1)) * get(values, k + 1)
+                c += get(vector, get(rows, k + 2)) * get(values, k + 2)
+                d += get(vector, get(rows, k + 3)) * get(values, k + 3)
+                k += 4
+            if k < end:  # the last one to four, with no branch to guess
+                second, third, last = min(k + 1, end - 1), min(k + 2, end - 1), end - 1
+                a += get(vector, get(rows, k)) * get(values, k)
+                b += get(vector, get(rows, second)) * (get(values, second) * (second - k))
+                c += get(vector, get(rows, third)) * (get(values, third) * (third - second))
+                d += get(vector, get(rows, last)) * (get(values, last) * (last - third))
+            put(out, t, (a + b) + (c + d))
 
     def add_line(self, line: int, scale: float, start: int, lane: int, out: Floats) -> None:
         for k in range(get(self.bounds, line), get(self.bounds, line + 1)):

@@ -1,23 +1,57 @@
-"""Gram matrices of sparse columns, as sums over rows, which meet only non-zero products."""
+"""Sparse columns by rows: for Gram matrices, and for products that stay in the cache."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from pyrglm.arrays import Floats, Ints, Numbers
-from pyrglm.compiled.jit import kernel, with_methods
-from pyrglm.compiled.lanes import get, put
+from pyrglm.compiled.jit import brief, kernel, with_methods
+from pyrglm.compiled.lanes import get, put, zero_entry
 from pyrglm.compiled.vectors import clear
+
+BLOCK = 512  # rows
+_LENGTHS = 64
 
 
 @with_methods
 class SparseRows(NamedTuple):
-    """Chosen columns times their factors, by rows, with each row's entries in order."""
+    """Chosen columns times their factors, by rows, with each row's entries in order.
+
+    Within a block the rows lie by length, which lets the processor foresee where each loop ends.
+    """
 
     values: Floats
     slots: Numbers
     bounds: Ints
+    order: Numbers  # which row lies in each place
     means: Floats  # scratch, one per column
+
+    @brief
+    def fill_products(self, coef: Floats, constant: Any, start: int, out: Floats) -> None:
+        """out = constant + rows @ coef, for the block from `start`."""
+        for i in range(start, start + len(out)):
+            value, odd = constant, zero_entry(out)
+            k, end = get(self.bounds, i), get(self.bounds, i + 1)
+            while k + 1 < end:
+                value += get(coef, get(self.slots, k)) * get(self.values, k)
+                odd += get(coef, get(self.slots, k + 1)) * get(self.values, k + 1)
+                k += 2
+            if k < end:
+                odd += get(coef, get(self.slots, k)) * get(self.values, k)
+            value += odd
+            put(out, get(self.order, i) - start, value)
+
+    @brief
+    def add_rows(self, vector: Floats, start: int, out: Floats) -> Any:
+        """out += rows.T @ vector, for the block from `start`. Returns the vector's sum."""
+        total = zero_entry(vector)
+        for i in range(start, start + len(vector)):
+            entry = get(vector, get(self.order, i) - start)
+            total += entry
+            for k in range(get(self.bounds, i), get(self.bounds, i + 1)):
+                j = get(self.slots, k)
+                put(out, j, get(out, j) + entry * get(self.values, k))
+        return total
 
     def sum_outer(self, weights: Floats, shift: Floats, gram: Floats) -> None:
         """Fill the leading part of gram with Z.T W Z."""
@@ -26,10 +60,11 @@ class SparseRows(NamedTuple):
         clear(means)
         for j in range(size):
             clear(gram[j][j:size])
-        for i in range(len(bounds) - 2):
-            total += get(weights, i)
+        for i in range(len(self.order)):
+            weight = get(weights, get(self.order, i))
+            total += weight
             for k in range(get(bounds, i), get(bounds, i + 1)):
-                j, weighted = get(slots, k), get(weights, i) * get(values, k)
+                j, weighted = get(slots, k), weight * get(values, k)
                 put(means, j, get(means, j) + weighted)
                 row = gram[j]
                 for other in range(k, get(bounds, i + 1)):
@@ -54,18 +89,44 @@ class NoRows(NamedTuple):
 
 @kernel
 def _transpose(
-    values: Floats, rows: Numbers, bounds: Ints, lines: Ints, factor: Floats, out: SparseRows
+    values: Floats,
+    rows: Numbers,
+    bounds: Ints,
+    lines: Ints,
+    factor: Floats,
+    cursors: Ints,
+    out: SparseRows,
 ) -> None:
+    """`cursors` is zeroed scratch, for each row and then for each length that is told apart."""
+    n = len(out.order)
     for line in lines:
         for k in range(get(bounds, line), get(bounds, line + 1)):
-            out.bounds[get(rows, k) + 2] += 1
-    for i in range(2, len(out.bounds)):
-        out.bounds[i] += out.bounds[i - 1]
+            put(cursors, get(rows, k), get(cursors, get(rows, k)) + 1)
+    places, filled = cursors[n:], 0
+    for start in range(0, n, BLOCK):
+        end, place = min(start + BLOCK, n), start
+        clear(places)
+        for i in range(start, end):
+            length = min(get(cursors, i), len(places) - 1)
+            put(places, length, get(places, length) + 1)
+        for length in range(len(places)):
+            place += get(places, length)
+            put(places, length, place - get(places, length))
+        for i in range(start, end):
+            length = min(get(cursors, i), len(places) - 1)
+            put(out.order, get(places, length), i)
+            put(places, length, get(places, length) + 1)
+        for place in range(start, end):
+            i = get(out.order, place)
+            filled += get(cursors, i)
+            put(cursors, i, filled - get(cursors, i))
+            put(out.bounds, place + 1, filled)
     for slot in range(len(lines)):
-        for k in range(get(bounds, lines[slot]), get(bounds, lines[slot] + 1)):
-            position = get(out.bounds, get(rows, k) + 1)
-            put(out.bounds, get(rows, k) + 1, position + 1)
-            put(out.values, position, get(values, k) * get(factor, slot))
+        line, scale = get(lines, slot), get(factor, slot)
+        for k in range(get(bounds, line), get(bounds, line + 1)):
+            position = get(cursors, get(rows, k))
+            put(cursors, get(rows, k), position + 1)
+            put(out.values, position, get(values, k) * scale)
             put(out.slots, position, slot)
 
 
@@ -74,9 +135,9 @@ def by_rows(
 ) -> SparseRows:
     """These lines of compressed columns, each times its factor."""
     stored = int((storage[2][lines + 1] - storage[2][lines]).sum())
-    entries = np.empty(stored), np.empty(stored, np.int32)
-    rows = SparseRows(*entries, np.zeros(n + 2, np.int64), np.empty(len(lines)))
-    _transpose(*storage, lines, factor, rows)
+    entries = np.empty(stored), np.empty(stored, np.int32), np.zeros(n + 1, np.int64)
+    rows = SparseRows(*entries, np.empty(n, np.int32), np.empty(len(lines)))
+    _transpose(*storage, lines, factor, np.zeros(n + _LENGTHS, np.int64), rows)
     return rows
 
 

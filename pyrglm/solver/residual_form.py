@@ -5,22 +5,32 @@ stored value costs one instruction for all eight. The Newton loop corrects the r
 takes its gradients in double precision.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
 from pyrglm.arrays import Floats, Ints
+from pyrglm.compiled.across import get_across, put_across
 from pyrglm.compiled.jit import with_methods
-from pyrglm.compiled.lanes import LANES, get, larger, put, zero_entry
-from pyrglm.compiled.vectors import assign, clear
-from pyrglm.designs.sparse import SparseDesign, SparseStorage
+from pyrglm.compiled.lanes import get, if_less, larger, load, put, smaller, zero_entry
+from pyrglm.compiled.vectors import clear
+from pyrglm.designs import Design
+from pyrglm.designs.columns import Columns
+from pyrglm.designs.sparse import SparseStorage
 from pyrglm.penalties.elastic_net import ElasticNet
-from pyrglm.solver.coordinate_descent import BoxProblem, box_problem
+from pyrglm.solver.coordinate_descent import (
+    GOAL,
+    KINK,
+    RIDGE,
+    TILT,
+    BoxProblem,
+    box_problem,
+    with_columns,
+)
 from pyrglm.solver.iterate import CEILING, FLOOR, SLOPE, Iterate
 from pyrglm.solver.lanes_loss import LanesLoss
 
 _FAR = 1e30
-_UNIT, _INTERCEPT_SLOPE, _GOAL = range(3)
 
 
 @with_methods
@@ -31,11 +41,8 @@ class ResidualForm(NamedTuple):
     """
 
     problem: BoxProblem
-    scaled: SparseStorage  # all columns, in single precision
-    centered: bool
     first: int  # the first slot after the intercept
-    order: Ints  # the slots by length, which lets the processor foresee where each loop ends
-    by_lane: Floats
+    places: Ints  # of each slot among the problem's columns; as long as a row of a face
     sweeps: Ints  # one entry: how many there have been
 
     def anticipate(self, loss: LanesLoss, moves: Floats, gradient: Floats) -> None:
@@ -50,102 +57,73 @@ class ResidualForm(NamedTuple):
         count: int,
         damped: bool,
     ) -> None:
-        problem, order = self.problem, self.order[: size - self.first]
+        problem, beta, face, apart = self.problem, iterate.beta, iterate.face, len(self.places)
         # There is no point in solving a model far beyond where it describes the loss.
-        forcing = 3e-7 if problem.stride == 1 else 0.015 if count == 0 else 1e-3 / count**2
-        self.pose(loss, penalty, iterate, order, forcing)
-        self.weigh(loss, order)
-        self.sweeps[0] += problem.minimize(len(order), not damped)
-        for lane in range(LANES):
-            beta, face, trial = iterate.beta[lane], iterate.face[lane], iterate.trial[lane]
-            if self.by_lane[_GOAL, lane] >= 1:  # optimal already, and its zeros stay exact
-                assign(trial[:size], beta)
-                continue
-            floors, ceilings = face[FLOOR], face[CEILING]
-            unit, drift = self.by_lane[_UNIT, lane], 0.0
-            for t in range(len(order)):
-                j, x = get(order, t), problem.x[t, lane]
-                moved = min(max(get(beta, j) + unit * x, get(floors, j)), get(ceilings, j))
-                moved = get(floors, j) if (x < 0) & (x <= problem.floor[t, lane]) else moved
-                moved = get(ceilings, j) if (x > 0) & (x >= problem.ceiling[t, lane]) else moved
-                drift += (problem.mean[t, lane] + get(loss.columns.shift, j)) * x
-                put(trial, j, moved)
-            if self.first:
-                trial[0] = beta[0] - unit * (self.by_lane[_INTERCEPT_SLOPE, lane] + drift)
+        forcing = 3e-7 if problem.stride == 1 else 0.03 if count == 0 else 3e-3 / count**2
+        unit = self.pose(loss, penalty, iterate, size, forcing)
+        self.sweeps[0] += problem.minimize(size - self.first, not damped)
+        zero = zero_entry(loss.betas)
+        drift, goal = zero + get(problem.by_lane, TILT), zero + get(problem.by_lane, GOAL)
+        for j in range(self.first, size):
+            t, here = get(self.places, j), get_across(beta, j)
+            floor = get_across(face, FLOOR * apart + j)
+            ceiling = get_across(face, CEILING * apart + j)
+            x = zero + get(problem.x, t)
+            moved = smaller(larger(here + unit * x, floor), ceiling)
+            moved = if_less(x, 0.0, if_less(zero + get(problem.floor, t), x, moved, floor), moved)
+            moved = if_less(0.0, x, if_less(x, get(problem.ceiling, t), moved, ceiling), moved)
+            drift += (zero + get(problem.mean, t) + get(loss.shift, j)) * x
+            # A lane that is optimal already stays, so that its zeros are exact.
+            put_across(iterate.trial, j, if_less(goal, 1.0, moved, here))
+        if self.first:
+            put_across(
+                iterate.trial, 0, get_across(beta, 0) - if_less(goal, 1.0, unit * drift, 0.0)
+            )
 
     def pose(
-        self, loss: LanesLoss, penalty: ElasticNet, iterate: Iterate, order: Ints, forcing: float
-    ) -> None:
-        """Take each row's curvature and each lane's face from the Newton loop."""
-        problem, total = self.problem, zero_entry(loss.curvature) + 1e-300
-        for i in range(len(loss.curvature)):
-            total += get(loss.curvature, i)
-        put(self.by_lane, _UNIT, total)
-        clear(problem.by_row)
-        if problem.stride == 2:
-            total = 1.0 / total
+        self, loss: LanesLoss, penalty: ElasticNet, iterate: Iterate, size: int, forcing: float
+    ) -> Any:
+        """Take the rows' curvature and the lanes' faces. Returns the unit of the problem's x."""
+        problem, face, apart = self.problem, iterate.face, len(self.places)
+        curvature = get(loss.total_curvature, 0) + 1e-300
+        if problem.stride == 1:
+            clear(problem.by_row)
+        else:
+            share = 1.0 / curvature
             for i in range(len(loss.curvature)):
-                put(problem.by_row, 2 * i + 1, larger(get(loss.curvature, i) * total, 1e-20))
-        for lane in range(LANES):
-            beta, face, lam = iterate.beta[lane], iterate.face[lane], iterate.lam[lane]
-            slopes, floors, ceilings = face[SLOPE], face[FLOOR], face[CEILING]
-            tolerance, curvature = iterate.tolerance[lane], self.by_lane[_UNIT, lane]
-            inverse = 1 / max(iterate.violation[lane], 1e-3 * tolerance)
-            allowed, scale, ridge = tolerance * inverse, curvature * inverse, lam / curvature
-            self.by_lane[_UNIT, lane] = 1 / scale
-            self.by_lane[_GOAL, lane] = 9.0 if allowed >= 1 else max(0.6 * allowed, forcing)
-            self.by_lane[_INTERCEPT_SLOPE, lane] = slopes[0] * inverse * self.first
-            for t in range(len(order)):
-                j = get(order, t)
-                kink = lam * get(penalty.l1, j) + abs(get(slopes, j))
-                problem.slope[t, lane] = min(max(get(slopes, j) * inverse, -_FAR), _FAR)
-                problem.floor[t, lane] = max((get(floors, j) - get(beta, j)) * scale, -_FAR)
-                problem.ceiling[t, lane] = min((get(ceilings, j) - get(beta, j)) * scale, _FAR)
-                problem.wall[t, lane] = min(2 * kink * inverse, 1e10)
-                problem.ridge[t, lane] = ridge * get(penalty.l2, j)
-        put(problem.goal, 0, get(self.by_lane, _GOAL))
-
-    def weigh(self, loss: LanesLoss, order: Ints) -> None:
-        """Line the columns up in the order of a sweep, with their means and variances."""
-        problem, scaled = self.problem, self.scaled
-        values, rows, bounds = scaled.values, scaled.rows, scaled.bounds
-        lined_up, zero, count = problem.columns, zero_entry(problem.x), 0
-        by_row, is_weighted = problem.by_row, problem.stride == 2
-        for t in range(len(order)):
-            j, mean, square = get(order, t), zero, zero
-            line, shift = get(loss.columns.lines, j), get(loss.columns.shift, j)
-            for k in range(get(bounds, line), get(bounds, line + 1)):
-                row, value = get(rows, k), get(values, k)
-                weighted = get(by_row, 2 * row + 1) * value if is_weighted else zero + value
-                mean += weighted
-                square += weighted * value
-                put(lined_up.rows, count, problem.stride * row)
-                put(lined_up.values, count, value)
-                count += 1
-            lined_up.bounds[t + 1] = count
-            if not (is_weighted and self.centered):
-                mean = zero - shift
-            variance = larger(square - mean * mean, 1e-6 * square)
-            shared = get(self.by_lane, _INTERCEPT_SLOPE) * (mean + shift)
-            put(problem.slope, t, get(problem.slope, t) - shared)
-            put(problem.mean, t, mean)
-            put(problem.diagonal, t, variance + get(problem.ridge, t) + 1e-12)
+                put(problem.by_row, 2 * i, 0.0)
+                put(problem.by_row, 2 * i + 1, larger(get(loss.curvature, i) * share, 1e-20))
+        lam, tolerance = load(iterate.lam, 0), load(iterate.tolerance, 0)
+        inverse = 1.0 / larger(load(iterate.violation, 0), 1e-3 * tolerance)
+        allowed, scale = tolerance * inverse, curvature * inverse
+        tilt = get_across(face, SLOPE * apart) * inverse * self.first
+        put(problem.by_lane, GOAL, if_less(allowed, 1.0, larger(0.6 * allowed, forcing), 9.0))
+        put(problem.by_lane, TILT, tilt)
+        put(problem.by_lane, RIDGE, lam / curvature)
+        put(problem.by_lane, KINK, smaller(lam * inverse, 1e10))
+        for j in range(self.first, size):
+            t, here, shift = get(self.places, j), get_across(iterate.beta, j), get(loss.shift, j)
+            slope = get_across(face, SLOPE * apart + j) * inverse - tilt * shift
+            floor = get_across(face, FLOOR * apart + j) - here
+            ceiling = get_across(face, CEILING * apart + j) - here
+            put(problem.slope, t, smaller(larger(slope, -_FAR), _FAR))
+            put(problem.floor, t, larger(floor * scale, -_FAR))
+            put(problem.ceiling, t, smaller(ceiling * scale, _FAR))
+            put(problem.mean, t, -shift)
+            put(problem.l1, t, get(penalty.l1, j))
+            put(problem.l2, t, get(penalty.l2, j))
+        return 1.0 / scale
 
 
-def residual_form(
-    design: SparseDesign, is_quadratic: bool, first: int, capacity: int
-) -> ResidualForm:
-    scaled = design.single_precision(is_quadratic)
-    problem = box_problem(design.n, capacity, len(scaled.values), not is_quadratic)
-    order = np.empty(capacity, np.int64)
-    return ResidualForm(
-        problem, scaled, design.centered, first, order, np.empty((3, LANES)), np.zeros(1, np.int64)
-    )
+def residual_form(design: Design, is_quadratic: bool, first: int, capacity: int) -> ResidualForm:
+    problem = box_problem(design.n, capacity, not is_quadratic, design.centered)
+    return ResidualForm(problem, first, np.empty(capacity, np.int64), np.zeros(1, np.int64))
 
 
-def order_slots(form: ResidualForm, lines: Ints) -> None:
-    """Take in that the slots now hold these lines."""
-    lines, bounds = lines[form.first :], form.scaled.bounds
-    form.order[: len(lines)] = form.first + (bounds[lines] - bounds[lines + 1]).argsort(
-        kind="stable"
-    )
+def line_up(form: ResidualForm, columns: Columns, size: int, weights: Floats) -> ResidualForm:
+    """The form for what these slots now hold."""
+    slots, storage = slice(form.first, size), cast(SparseStorage, columns.storage)
+    lines, factor = columns.lines[slots], columns.factor[slots]
+    problem, order = with_columns(form.problem, storage, lines, factor, weights)
+    form.places[slots][order] = np.arange(len(order))
+    return form._replace(problem=problem)

@@ -11,7 +11,7 @@ from pyrglm.compiled.vectors import aligned_zeros
 from pyrglm.designs import Design
 from pyrglm.designs.columns import copy_narrow
 from pyrglm.designs.sparse import SparseDesign
-from pyrglm.designs.sparse_rows import NoRows
+from pyrglm.designs.sparse_rows import NoRows, by_rows
 from pyrglm.families.response import Response
 from pyrglm.penalties.elastic_net import ElasticNet
 from pyrglm.penalties.groups import group_penalty, with_bounds
@@ -23,10 +23,10 @@ from pyrglm.solver.curvature import Curvature, empty_curvature, note_new_columns
 from pyrglm.solver.dual_system import dual_system
 from pyrglm.solver.gram_system import forget, gram_system
 from pyrglm.solver.iterate import empty_iterate
-from pyrglm.solver.lanes_loss import LanesLoss, differentiate_lanes
+from pyrglm.solver.lanes_loss import differentiate_lanes, lanes_loss
 from pyrglm.solver.losses import GramLoss, RowLoss, differentiate_each, extend_gram
 from pyrglm.solver.matrices import stored_matrix
-from pyrglm.solver.residual_form import order_slots, residual_form
+from pyrglm.solver.residual_form import line_up, residual_form
 from pyrglm.solver.streamed_loss import StreamedLoss
 
 # "rough gram" keeps its Hessian and its factor in single precision. "careful gram" takes every
@@ -77,8 +77,8 @@ class Workspace:
         self.penalty = ElasticNet(table[L1], table[L2], table[LOWER], table[UPPER])
         self.iterate = empty_iterate(LANES if kind == "residual" else 1, capacity)
         if kind == "residual":
-            self.loss, sparse = self._lanes_loss, cast(SparseDesign, design)
-            self.form = residual_form(sparse, response.is_quadratic, self._first, capacity)
+            self.loss = lanes_loss(response, table[SHIFT], self._derivatives)
+            self.form = residual_form(design, response.is_quadratic, self._first, capacity)
             return
         if streamed is not None:
             self.streamed = StreamedLoss(design, response, streamed, self.iterate, shape.rescaling)
@@ -123,7 +123,10 @@ class Workspace:
         if self.kind in CONJUGATE_FORMS:
             note_new_columns(self.form.descent.model.curvature)
         if self.kind == "residual":
-            order_slots(self.form, held.lines[:size])
+            self.loss = self.loss._replace(rows=None)  # frees their room
+            rows = by_rows(held.storage, design.n, held.lines[:size], held.factor)
+            self.loss = self.loss._replace(rows=rows)
+            self.form = line_up(self.form, held, size, design.weights)
         elif self.gram is not None:
             is_fresh = np.zeros(size, np.bool_)
             is_fresh[fresh] = True
@@ -196,7 +199,9 @@ class Workspace:
         if not self.response.is_pointwise:
             differentiate_each(self._row_loss, betas, size, self._derivatives)
         elif self.kind != "residual":  # which has just evaluated these very solutions
-            differentiate_lanes(self._lanes_loss, betas, size)
+            lanes, curvature = self._lanes_scratch
+            scratch, family = (lanes[:size], curvature), self.response.family
+            differentiate_lanes(self._columns, family, betas, *scratch, self._derivatives)
         self.response.raise_failure()
         return self._derivatives
 
@@ -254,13 +259,6 @@ class Workspace:
         )
 
     @cached_property
-    def _lanes_loss(self) -> LanesLoss:
-        design = self.design
-        return LanesLoss(
-            self._columns,
-            self.response.family,
-            np.arange(self.capacity),
-            self._derivatives,
-            aligned_zeros(min(design.n, design.rows_per_block), LANES),
-            aligned_zeros(self.capacity, LANES),
-        )
+    def _lanes_scratch(self) -> tuple[Floats, Floats]:
+        rows = min(self.design.n, self.design.rows_per_block)
+        return aligned_zeros(self.capacity, LANES), aligned_zeros(rows, LANES)
