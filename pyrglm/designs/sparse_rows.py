@@ -28,7 +28,7 @@ class SparseRows(NamedTuple):
 
     @brief
     def fill_products(self, coef: Floats, constant: Any, start: int, out: Floats) -> None:
-        """out = constant + rows @ coef, for the block from `start`."""
+        """out = constant + rows @ coef, for whole blocks from `start`."""
         for i in range(start, start + len(out)):
             value, odd = constant, zero_entry(out)
             k, end = get(self.bounds, i), get(self.bounds, i + 1)
@@ -43,7 +43,7 @@ class SparseRows(NamedTuple):
 
     @brief
     def add_rows(self, vector: Floats, start: int, out: Floats) -> Any:
-        """out += rows.T @ vector, for the block from `start`. Returns the vector's sum."""
+        """out += rows.T @ vector, for whole blocks from `start`. Returns the vector's sum."""
         total = zero_entry(vector)
         for i in range(start, start + len(vector)):
             entry = get(vector, get(self.order, i) - start)

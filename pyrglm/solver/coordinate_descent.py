@@ -34,7 +34,8 @@ _STRETCH = 4  # entries; a column has a whole number of them
 _SHORT = 16  # entries that cost about as much as a column's own arithmetic, or a misjudged branch
 _MOST_SWEEPS = 500
 _FULL_EVERY = 8  # other sweeps take only the columns that have moved
-_OVER_RELAXATION = 0.45  # with as many moving columns as rows; in proportion with fewer
+_OVER_RELAXATION = 0.45  # for each degree of freedom per row
+_MOST_REACH = 1.32
 _UNEVEN = 0.3  # the contraction of a sweep that has us look for a few slow columns
 _SLOW = 0.55  # and that calls for momentum
 _MOST_MOMENTUM = 0.95  # from 1 on, rounding errors in the residual would grow without bound
@@ -81,10 +82,10 @@ class BoxProblem(NamedTuple):
         goal, zero, n = get(self.by_lane, GOAL), zero_entry(self.x), len(self.last_residual)
         level = last_level = get(self.by_lane, TILT)
         length, last_worst, leaping, is_full, count = zero, zero + _TINY, False, True, 0
+        reach = zero + 1.0
         for sweep in range(_MOST_SWEEPS):
             kind = _SIZING - sweep % 2 if leaping else _PLAIN if sweep else _FIRST
             columns = self.counting[:size] if is_full else self.movers[:count]
-            reach = 1 + _OVER_RELAXATION * min((count or size) / n, 1.0)
             level, worst, slope, bend = self.sweep(kind, columns, reach, level, length)
             rate = smaller(worst / last_worst, 1.0)
             left, last_worst = worst * smaller(1.3 * rate, 1.0), worst + _TINY
@@ -92,10 +93,8 @@ class BoxProblem(NamedTuple):
             if is_full and is_done:
                 return sweep + 1
             if is_full and (5 * count <= 4 * size or sweep % _FULL_EVERY == 0):
-                count = 0
-                for j in range(size):
-                    put(self.movers, count, j)
-                    count += nonzero(get(self.x, j)) | (leaping & nonzero(get(self.last_x, j)))
+                count, freedom = self.find_movers(size, leaping)
+                reach = smaller(1.0 + freedom * (_OVER_RELAXATION / n), _MOST_REACH)
             is_full = is_done or sweep % _FULL_EVERY == 0 or 5 * count > 4 * size
             if leaping:
                 rise = level - last_level
@@ -116,7 +115,7 @@ class BoxProblem(NamedTuple):
 
     @brief
     def sweep(
-        self, kind: int, columns: Ints, reach: float, level: Any, length: Any
+        self, kind: int, columns: Ints, reach: Any, level: Any, length: Any
     ) -> tuple[Any, Any, Any, Any]:
         """Move each coordinate by its part in a leap, and then `reach` times the way to its best.
 
@@ -176,6 +175,18 @@ class BoxProblem(NamedTuple):
         put(self.diagonal, j, larger(square - mean * mean, 1e-6 * square) + ridge + 1e-12)
 
     @brief
+    def find_movers(self, size: int, leaping: bool) -> tuple[int, Any]:
+        """List them. Returns their number, and about how many degrees of freedom each lane has."""
+        count, zero = 0, zero_entry(self.x)
+        freedom = zero
+        for j in range(size):
+            x, ridge = get(self.x, j), get(self.by_lane, RIDGE) * get(self.l2, j)
+            put(self.movers, count, j)
+            count += nonzero(x) | (leaping & nonzero(get(self.last_x, j)))
+            freedom += if_less(zero, x * x, 1.0 - ridge / get(self.diagonal, j), zero)
+        return count, freedom
+
+    @brief
     def catch_up(self, columns: Ints, level: Any, bar: Any) -> Any:
         """Spend up to a sweep's work on the violations above the bar, if they are few.
 
@@ -190,7 +201,7 @@ class BoxProblem(NamedTuple):
             work += lags * (get(bounds, j + 1) - get(bounds, j) + _SHORT)
         times = (len(self.columns.rows) + _SHORT * len(columns)) // work
         for _ in range(min(times, 30) if times >= 3 else 0):
-            level, worst = self.sweep(_PLAIN, self.laggards[:count], 1.0, level, zero)[:2]
+            level, worst = self.sweep(_PLAIN, self.laggards[:count], zero + 1.0, level, zero)[:2]
             if not largest(worst - 0.5 * bar) > 0:
                 break
         return level

@@ -88,7 +88,8 @@ def _factoring_pays(held: WorkingSet, sweeps: int) -> bool:
     step = 0.15 * rank * (rank + size) + (0 if held.response.is_quadratic else 2 * columns + 4 * n)
     factor = 0.01 * rank**3 + min(0.1 * rank, 2 * columns / n + 4) * columns
     reluctance = 1.0 if held.kind == "residual" else 0.5  # going back and forth costs too
-    return sweeps * (2.5 * columns + 3 * n) > reluctance * (30 * step + factor)
+    leaps = max(sweeps - 12, 0)  # each passes over the rows, and the first sweeps take none
+    return 2.5 * columns * sweeps + 6 * n * leaps > reluctance * (30 * step + factor)
 
 
 def _sparse_gram_pays(held: WorkingSet, size: int) -> bool:

@@ -59,7 +59,7 @@ class ResidualForm(NamedTuple):
     ) -> None:
         problem, beta, face, apart = self.problem, iterate.beta, iterate.face, len(self.places)
         # There is no point in solving a model far beyond where it describes the loss.
-        forcing = 3e-7 if problem.stride == 1 else 0.03 if count == 0 else 3e-3 / count**2
+        forcing = 3e-7 if problem.stride == 1 else 0.05 if count == 0 else 5e-3 / count**2
         unit = self.pose(loss, penalty, iterate, size, forcing)
         self.sweeps[0] += problem.minimize(size - self.first, not damped)
         zero = zero_entry(loss.betas)
