@@ -1,7 +1,5 @@
 """The columns of x in another order, on another scale or about another centre."""
 
-from typing import cast
-
 import numpy as np
 from scipy.sparse import csc_array
 
@@ -9,7 +7,6 @@ from pyrglm.arrays import Floats, Ints
 from pyrglm.designs.blocked import BlockDesign
 from pyrglm.designs.columns import Storage
 from pyrglm.designs.design import StoredDesign
-from pyrglm.designs.sparse import SparseDesign, SparseStorage
 
 
 class RescaledDesign(StoredDesign):
@@ -75,14 +72,6 @@ class RescaledDesign(StoredDesign):
 
     def place(self, storage: Storage, rooms: Ints, columns: Ints) -> Ints:
         return self.inner.place(storage, rooms, self.order[columns])
-
-    def single_precision(self, weighted: bool) -> SparseStorage:
-        """As for sparse x itself, whose lines these columns keep."""
-        inner = cast(SparseDesign, self.inner)
-        singles, ratios = inner.single_precision(weighted), np.zeros(inner.p, np.float32)
-        varies = inner.factor[self.order] > 0
-        ratios[self.order[varies]] = self.factor[varies] / inner.factor[self.order[varies]]
-        return singles._replace(values=singles.values * ratios.repeat(np.diff(singles.bounds)))
 
     def column_cost(self) -> float:
         return self.inner.column_cost()

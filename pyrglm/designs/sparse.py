@@ -138,7 +138,6 @@ class SparseDesign(StoredDesign):
     def __init__(self, x: csc_array, weights: Floats, centered: bool) -> None:
         super().__init__(x.shape, weights, centered)
         self.rows_per_block = self.n
-        self._singles: dict[bool, SparseStorage] = {}
         self._counting = np.arange(self.p)
         moments = self._hold(x)
         if len(nearly_full := moments[3].nonzero()[0]):
@@ -161,16 +160,6 @@ class SparseDesign(StoredDesign):
         self._lengths, moments = np.diff(self._storage.bounds), np.empty((4, self.p))
         _moments(self._storage, self.weights, int(np.count_nonzero(self.weights)), moments)
         return moments
-
-    def single_precision(self, weighted: bool) -> SparseStorage:
-        """The scaled columns, times the roots of the weights if asked, to find directions with."""
-        if weighted not in self._singles:
-            scaled = self._storage.values * self.factor.repeat(self._lengths)
-            if weighted:
-                scaled *= np.sqrt(self.weights)[self._storage.rows]
-            singles = scaled.clip(-1e15, 1e15, out=scaled).astype(np.float32)
-            self._singles[weighted] = self._storage._replace(values=singles)
-        return self._singles[weighted]
 
     def products(self, residual: Floats) -> Floats:
         out = np.empty(self.p)

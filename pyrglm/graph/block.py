@@ -71,11 +71,6 @@ def empty_block(problem: Problem, size: int, cancelled: Bools) -> Block:
     )
 
 
-@inlined
-def whole_lanes(n: int) -> int:
-    return (n + LANES - 1) & -LANES
-
-
 @inner
 def load_component(problem: Problem, block: Block, members: Ints) -> float:
     """Scale these variables' covariances and penalties. Return a bound below the penalties."""
@@ -148,7 +143,7 @@ def drop_zeros(block: Block, count: int) -> int:
 @inner
 def multiply(block: Block, count: int, n: int) -> None:
     """Make `fitted` the product of w and the slopes in hand."""
-    fitted = block.fitted[: whole_lanes(n)]
+    fitted = block.fitted[: padded(n)]
     clear(fitted)
     add_lines(frozen(block.w), block.chosen[:count], block.beta, 0, fitted)
 

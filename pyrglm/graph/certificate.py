@@ -9,9 +9,9 @@ import math
 
 from pyrglm.arrays import Floats, Ints
 from pyrglm.compiled.jit import brief, inner
-from pyrglm.compiled.lanes import LANES, get, larger, largest, load, put, store, zero_lanes
+from pyrglm.compiled.lanes import LANES, get, larger, largest, load, padded, put, store, zero_lanes
 from pyrglm.compiled.vectors import clear, dot, max_abs, summed
-from pyrglm.graph.block import Block, multiply, whole_lanes
+from pyrglm.graph.block import Block, multiply
 from pyrglm.graph.problem import Problem, penalties_of
 
 
@@ -49,7 +49,7 @@ def erase_precision(block: Block, members: Ints, wi: Floats) -> None:
 def violation_bound(problem: Problem, block: Block, members: Ints, wi: Floats) -> float:
     """On the unit scale, for the precision matrix that `write_precision` wrote."""
     n, scales, fitted = len(members), problem.scales, block.fitted
-    squares = block.excess[: whole_lanes(n)]  # of E, by column
+    squares = block.excess[: padded(n)]  # of E, by column
     clear(squares)
     violation = longest = 0.0
     for j in range(n):

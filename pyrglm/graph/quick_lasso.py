@@ -18,13 +18,14 @@ from pyrglm.compiled.lanes import (
     larger,
     largest,
     load,
+    padded,
     put,
     smaller,
     store,
     total,
     zero_lanes,
 )
-from pyrglm.graph.block import Block, admit, drop_zeros, multiply, recall, whole_lanes
+from pyrglm.graph.block import Block, admit, drop_zeros, multiply, recall
 from pyrglm.graph.problem import penalties_of
 from pyrglm.graph.tiles import picked, transpose_tile
 
@@ -87,7 +88,7 @@ def empty_quick_lasso(block: Block) -> QuickLasso:
 def _gather(lasso: QuickLasso, block: Block, j: int, count: int) -> None:
     """Copy the chosen part of w from below its diagonal, and take the gradient on the way."""
     chosen, beta, gram, sums = block.chosen, block.beta, lasso.gram, lasso.sums
-    width = whole_lanes(count)
+    width = padded(count)
     for t in range(count, width):
         put(chosen, t, j)
         put(beta, t, 0.0)
@@ -141,7 +142,7 @@ def _violation(lasso: QuickLasso, count: int) -> float:
 
 @inner
 def _descend(lasso: QuickLasso, count: int, goal: float) -> float:
-    width, moved, before = whole_lanes(count), lasso.moved, math.inf
+    width, moved, before = padded(count), lasso.moved, math.inf
     for _ in range(_MOST_PASSES):
         for t in range(count):
             slope, shift = get(lasso.slopes, t), get(moved, t)
@@ -163,7 +164,7 @@ def _descend(lasso: QuickLasso, count: int, goal: float) -> float:
 @inner
 def _apply_gram(lasso: QuickLasso, count: int) -> float:
     """Put the Gram matrix times the direction in `product`, and return the quadratic form."""
-    width, gram, direction = whole_lanes(count), lasso.gram, lasso.direction
+    width, gram, direction = padded(count), lasso.gram, lasso.direction
     for v in range(0, width, LANES):
         store(lasso.product, v, 0.0)
     for t in range(0, count, 4):

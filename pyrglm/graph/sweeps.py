@@ -15,13 +15,14 @@ from pyrglm.compiled.lanes import (
     larger,
     largest,
     load,
+    padded,
     put,
     store,
     total,
     zero_lanes,
 )
 from pyrglm.compiled.vectors import clear
-from pyrglm.graph.block import Block, remember, whole_lanes
+from pyrglm.graph.block import Block, remember
 from pyrglm.graph.tiles import transpose_tile
 
 ROUNDING = 4e-15  # a change in w that sweeps cannot be relied on to get under
@@ -45,8 +46,8 @@ def sweep(
     left alone because they would have had no variance.
     """
     worst, squares, refused = 0.0, 0.0, 0
-    for j in range(whole_lanes(n) if grows else 0):
-        clear(block.w[j][: whole_lanes(n)])
+    for j in range(padded(n) if grows else 0):
+        clear(block.w[j][: padded(n)])
     for j in range(n):
         if grows:
             put(block.w[j], j, 1.0)

@@ -10,7 +10,7 @@ from validation.differential.models import ELASTIC_NETS
 FOUND = {
     "binomial": [603],
     "poisson": [382, 621],
-    "mgaussian": [587],
+    "mgaussian": [587, 2762],
     "cox": [206, 645, 1677],
     "families": [343, 404, 1319, 1705],  # the last two converge slowly
 }

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from validation import simulation
+from validation.benchmark.rows import SEED
 
 _SIGNAL_GROUPS = 4
 _SGL_TYPES = {"gaussian": "linear", "binomial": "logit", "cox": "cox"}
@@ -53,7 +54,7 @@ class GroupRow:
 
     def data(self) -> tuple[Any, Any, Any]:
         """x, y and the groups. A Cox y has two columns: time and status."""
-        rng = np.random.default_rng([self.n, self.p])
+        rng = np.random.default_rng([self.n, self.p, SEED])
         sizes = np.repeat(self.sizes, [self.p // len(self.sizes) // size for size in self.sizes])
         group = np.arange(1, len(sizes) + 1).repeat(sizes)
         x = simulation.grouped(rng, self.n, group, self.within, self.between)

@@ -11,6 +11,7 @@ import pyrglm
 import reference_r
 from pyrglm.interop.glinternet_counterparts import glinternet as counterpart_of
 from validation.benchmark.race import Race, Timing
+from validation.benchmark.rows import SEED
 from validation.benchmark.timing import fastest
 from validation.interactions import simulate
 
@@ -30,7 +31,8 @@ class InteractionRow:
 
     def data(self) -> tuple[Any, Any, Any]:
         """x, y and `num_levels`."""
-        rng, levels = np.random.default_rng([self.n, self.p]), np.resize(_KINDS[self.kind], self.p)
+        rng = np.random.default_rng([self.n, self.p, SEED])
+        levels = np.resize(_KINDS[self.kind], self.p)
         return *simulate(rng, self.n, levels, self.family), levels
 
 

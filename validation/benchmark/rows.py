@@ -10,6 +10,8 @@ import numpy as np
 from pyrglm import families
 from validation import simulation
 
+SEED = 4  # to change after any tuning on these rows
+
 
 class Model(NamedTuple):
     group: str  # its line in the summary
@@ -73,7 +75,6 @@ class Row:
     order: str = "F"  # of a dense x
     folds: int = 0  # above 0, the call is cross-validation
     exception: bool = False  # ends with nearly as many active columns as rows
-    seed: int = 1
     solver: str = "exact"
 
     @property
@@ -90,7 +91,7 @@ class Row:
         return ", ".join(parts)
 
     def data(self) -> tuple[Any, Any]:
-        rng = np.random.default_rng([self.n, self.p, self.seed])
+        rng = np.random.default_rng([self.n, self.p, SEED])
         x = _COLUMNS[self.columns](rng, self.n, self.p)
         if isinstance(x, np.ndarray):
             x = np.asarray(x, order=self.order)
@@ -117,9 +118,12 @@ ELASTIC_NET = (
     Row("wide", "binomial", 350, 16_000, "AR 0.7"),
     Row("wide", "binomial", 240, 9000, "independent", alpha=0),
     Row("wide", "poisson", 280, 12_000, "equi 0.5", alpha=0.5, order="C"),
+    Row("wide", "gaussian", 240, 4500, "AR 0.7", alpha=0.05),
+    Row("small wide", "binomial", 70, 350, "independent"),
+    Row("sparse", "gaussian", 18_000, 3600, "sparse 0.2%"),
     Row("sparse", "gaussian", 60_000, 900, "sparse 1%"),
     Row("sparse", "binomial", 24_000, 900, "sparse 1%", alpha=0.5),
-    Row("sparse", "poisson", 26_000, 750, "sparse 1%", seed=2),
+    Row("sparse", "poisson", 26_000, 750, "sparse 1%"),
     Row("sparse", "binomial", 4500, 28_000, "sparse 0.2%", exception=True),
     Row("tiny", "gaussian", 100, 20, "AR 0.7", order="C", folds=10),
     Row("tall", "gaussian", 12_000, 180, "equi 0.5", folds=10),
