@@ -20,7 +20,7 @@ from validation.differential.worker import Worker
 SEEDS = {
     "gbridge": [60, 148, 287, 392, 427],  # once a start that overflowed, or no signal at all
     "grpreg": [1285],  # rounding that mixing magnifies
-    "grpsurv": [205, 1515, 1928],  # rounding in a group's norm; nothing left to fit
+    "grpsurv": [205, 1515, 1928, 2091],  # rounding in a norm; nothing to fit; a runaway fit
     "sgl": range(40),
     "stand_gl": [*range(40), 76],  # once a damped step that went uphill
     "cluster": [*range(60), 244, 465, 1138, 1340, 1344, 1849],  # that; the intercept's scale

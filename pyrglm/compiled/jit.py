@@ -63,6 +63,8 @@ def with_methods(record: Record) -> Record:
             if name not in _methods:
                 _register_method(name, member)
             _methods[name][record] = member
+            if len({each.__code__.co_argcount for each in _methods[name].values()}) > 1:
+                raise TypeError(f"Another class's method {name} takes other arguments.")
     return record
 
 

@@ -42,7 +42,7 @@ class SparseRows(NamedTuple):
             put(out, get(self.order, i) - start, value)
 
     @brief
-    def add_rows(self, vector: Floats, start: int, out: Floats) -> Any:
+    def add_transposed(self, vector: Floats, start: int, out: Floats) -> Any:
         """out += rows.T @ vector, for whole blocks from `start`. Returns the vector's sum."""
         total = zero_entry(vector)
         for i in range(start, start + len(vector)):

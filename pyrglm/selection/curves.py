@@ -8,8 +8,8 @@ import numpy as np
 from pyrglm.arrays import Floats, Ints
 from pyrglm.inputs.options import choice
 
-# Equal error counts, summed over folds in another order, must still tie.
-_TIE = 1e-13
+# Equal error counts tie despite rounding, and so do the equal fits on a concave penalty's plateau.
+_TIE = 1e-10
 RULES = ("lambda.min", "lambda.1se")  # in the order of `Curve.choose`
 
 

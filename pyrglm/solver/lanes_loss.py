@@ -41,7 +41,7 @@ class LanesLoss(NamedTuple):
             curvature = self.curvature[start % len(self.curvature) :][: len(eta)]
             self.rows.fill_products(betas, constant, start, eta)
             value += self.family.differentiate(start, eta, curvature)
-            slope += self.rows.add_rows(eta, start, sums)
+            slope += self.rows.add_transposed(eta, start, sums)
             bend += summed(curvature)
         store(iterate.value, 0, value)
         put(self.total_curvature, 0, bend)

@@ -10,6 +10,7 @@ from validation.differential.models import ELASTIC_NETS
 FOUND = {
     "binomial": [603],
     "poisson": [382, 621],
+    "multinomial": [891],  # nothing to refit
     "mgaussian": [587, 2762],
     "cox": [206, 645, 1677],
     "families": [343, 404, 1319, 1705],  # the last two converge slowly

@@ -371,3 +371,13 @@ def test_every_way_not_to_stratify_draws_rs_folds(stratify):
     x, y = make_data("binomial")
     found = cv("binomial", x, y, seed=1, nlambda=2, lambda_min=0.5, stratify=stratify).fold
     assert_array_equal(found, cv("binomial", x, y, seed=1, nlambda=2, lambda_min=0.5).fold)
+
+
+def test_the_largest_lambda_of_a_plateau_is_chosen():
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(200, 6))
+    y = x[:, 0] - x[:, 1] + x[:, 2] / 2 + rng.normal(size=200)
+    cv = pyrglm.cv_grpreg(x, y, [1, 1, 2, 2, 3, 3], penalty="grMCP", seed=1)
+    plateau = cv.lambda_[cv.cve < cv.cve.min() * (1 + 1e-9)]
+    assert len(plateau) > 5
+    assert cv.lambda_min == plateau.max()

@@ -21,9 +21,6 @@ from pyrglm.models.glmnet.standardized import standardize
 from pyrglm.solver.path import PathSolver
 from pyrglm.solver.refits import refit
 
-# Standardised coefficients beyond this round off so much that the solver must leave room for it.
-_DIVERGED, _TIGHTER = 1e5, 1e-7
-
 
 def refit_path(
     problem: GlmnetProblem, path: GlmnetPath, kept: Bools, advance: Advance = None
@@ -96,9 +93,6 @@ def _refit_all(
     yardsticks = _yardsticks(lambdas, problem, solver)
     values = solver.null.bare_value - dev_ratio * (solver.null.bare_value - response.saturated)
     solved = refit(solver, allowed, starts, values, yardsticks[0], problem.kkt_tol, advance)
-    has_diverged = not response.is_quadratic and peak(solved.beta.ravel()) > _DIVERGED
-    if has_diverged and problem.kkt_tol > _TIGHTER:
-        return _refit_all(replace(problem, kkt_tol=_TIGHTER), supports, a0, beta, dev_ratio, None)
     return as_path(solved, lambdas, yardsticks, problem, solver)
 
 
