@@ -24,7 +24,7 @@ from pyrglm.solver.matrices import Kronecker, Square
 
 # What a `GramLoss` asks of its hook.
 EVALUATE, FREEZE, STRETCH = range(3)
-_LEAST_SLIP = 1e-13
+_SLIP, _LEAST_SLIP = 1.6e-16, 1e-13  # in eta: for each unit of the coefficients, and worth counting
 
 
 @with_methods
@@ -122,7 +122,7 @@ class RowLoss(NamedTuple):
         anchor.moor(beta, gradient, self.curvature)
         iterate.value[0], iterate.doubt[0], iterate.value_doubt[0] = value, 0.0, 0.0
         # Coefficients that run away leave few digits in eta, and at last none in the curvature.
-        slip = 1e-16 * math.sqrt(dot(beta, beta))
+        slip = _SLIP * math.sqrt(dot(beta, beta))
         if slip > _LEAST_SLIP:
             bends = self.curvature[: self.n]
             iterate.doubt[0] = slip * (math.sqrt(dot(bends, bends)) + slip)
