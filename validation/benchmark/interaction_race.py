@@ -37,9 +37,9 @@ class InteractionRow:
 
 
 ROWS = (
-    *(InteractionRow(kind, "gaussian", 500, 150) for kind in _KINDS),
-    *(InteractionRow(kind, "binomial", 400, 50) for kind in _KINDS),
-    InteractionRow("mixed", "gaussian", 3000, 24),
+    *(InteractionRow(kind, "gaussian", 560, 130) for kind in _KINDS),
+    *(InteractionRow(kind, "binomial", 340, 60) for kind in _KINDS),
+    InteractionRow("mixed", "gaussian", 2600, 28),
 )
 
 
