@@ -138,6 +138,13 @@ def empty_columns(storage: Any, factor: Floats, shift: Floats) -> Columns:
 
 
 @kernel
+def narrow_rows(rows: Floats, out: Numbers) -> None:
+    """Copy into single or half precision."""
+    for t in range(len(rows)):
+        narrow(out[t], rows[t])
+
+
+@kernel
 def copy_narrow(
     storage: Storage,
     lines: Ints,

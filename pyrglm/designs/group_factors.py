@@ -84,12 +84,12 @@ class DenseFactors(GroupFactors):
             return
         size = members.shape[1]
         for batch in self._batches(members):
-            for _, tile in tiles(self.source, members[batch].ravel(), self._roots):
-                if size < _SMALLEST_FOR_BLAS:
+            if size < _SMALLEST_FOR_BLAS:
+                for _, tile in tiles(self.source, members[batch].ravel(), self._roots):
                     _add_grams(tile, np.arange(size), np.empty(size), out[batch])
-                else:
-                    stack = tile.reshape(-1, size, tile.shape[1])
-                    out[batch] += stack @ stack.swapaxes(1, 2)
+            else:
+                for stack in self._stacks(members[batch]):
+                    out[batch] += stack.swapaxes(1, 2) @ stack
 
     def decompose(self, members: Ints) -> Iterator[tuple[Floats, Floats]]:
         for batch in self._batches(members):

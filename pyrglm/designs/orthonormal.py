@@ -1,5 +1,6 @@
 """Groups of columns, each replaced by an orthonormal basis of its span, without a copy of x."""
 
+from functools import cached_property
 from typing import Any, cast
 
 import numpy as np
@@ -124,13 +125,14 @@ class OrthonormalDesign(StoredDesign):
         return gram
 
     def gram_rounding(self) -> float:
-        return self.source.gram_rounding() * max(self.widest_mix(), 1.0) ** 2
+        return self.source.gram_rounding() * max(self.widest_mix, 1.0) ** 2
 
     def _growth(self) -> float:
         """About the most by which mixing magnifies the rounding of a product of two columns."""
         values = self._mixture.values
         return float(max(values.max(), -values.min(), 1.0)) ** 2
 
+    @cached_property
     def widest_mix(self) -> float:
         """The most by which mixing can magnify errors in the products of `source`."""
         sizes = self._mixture._replace(values=np.abs(self._mixture.values))

@@ -11,18 +11,10 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from pyrglm.arrays import Floats, Ints, Numbers, runs
-from pyrglm.compiled.jit import kernel
-from pyrglm.compiled.vectors import narrow
-from pyrglm.designs.columns import Storage, empty_columns
+from pyrglm.designs.columns import Storage, empty_columns, narrow_rows
 from pyrglm.designs.pair_design import Batch, PairDesign, first_room, longer
 from pyrglm.designs.pair_storage import CombinedStorage, Indicators, Sums, combined_storage
 from pyrglm.designs.pair_variables import Variables
-
-
-@kernel
-def _narrow_rows(rows: Floats, out: Numbers) -> None:
-    for t in range(len(rows)):
-        narrow(out[t], rows[t])
 
 
 @cache
@@ -173,7 +165,7 @@ class CombinedPairDesign(PairDesign):
         held.lines[slots], values = self._lines[columns], held.storage.values
         if values is not self._values:
             new = slice(self._copied[id(values)], self._filled[0])
-            _narrow_rows(self._values[new], values[new])
+            narrow_rows(self._values[new], values[new])
             self._copied[id(values)] = new.stop
 
     def rooms(self, capacity: int) -> int:

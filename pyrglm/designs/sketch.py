@@ -95,7 +95,7 @@ def sketch_for(design: StoredDesign) -> Sketch | MixedSketch | None:
     """A sketch, if this design allows one and there is room for it."""
     if design.is_sparse or not design.centered:
         return None
-    if isinstance(design, OrthonormalDesign) and (growth := design.widest_mix()) <= _WIDEST_MIX:
+    if isinstance(design, OrthonormalDesign) and (growth := design.widest_mix) <= _WIDEST_MIX:
         inner = sketch_for(design.source.inner)
         return MixedSketch(design, inner, growth) if isinstance(inner, Sketch) else None
     return Sketch(design) if isinstance(design, DenseDesign) and design.affords_sketch() else None

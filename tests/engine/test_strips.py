@@ -6,7 +6,8 @@ from numpy.testing import assert_allclose
 
 from pyrglm.compiled.jit import kernel
 from pyrglm.compiled.strips import HALF
-from pyrglm.compiled.vectors import aligned_lines, narrow, sum_within
+from pyrglm.compiled.vectors import aligned_lines, sum_within
+from pyrglm.designs.columns import narrow_rows
 from pyrglm.designs.lines import add_lines, dot_lines
 from pyrglm.designs.row_gram import gram_by_rows
 
@@ -15,12 +16,6 @@ from pyrglm.designs.row_gram import gram_by_rows
 def products(values, lines, coef, vector, sums, dots):
     add_lines(values, lines, coef, 0, sums)
     dot_lines(values, lines, 0, vector, dots)
-
-
-@kernel
-def narrow_rows(rows, out):
-    for t in range(len(rows)):
-        narrow(out[t], rows[t])
 
 
 @kernel
