@@ -10,7 +10,7 @@ import numpy as np
 from pyrglm import families
 from validation import simulation
 
-SEED = 4  # to change after any tuning on these rows
+SEED = 4  # change it, and the sizes, after any tuning on these rows
 
 
 class Model(NamedTuple):
